@@ -1,0 +1,1 @@
+"""The assistant: Slack in front, a tool loop behind, Redis between."""

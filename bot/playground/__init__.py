@@ -1,0 +1,1 @@
+"""A local stand-in for Slack, as strict as the real one. The tests use it too."""

@@ -1,0 +1,1 @@
+"""The inbox and its workers. Knows nothing of what a job does."""

@@ -1,0 +1,1 @@
+"""Payloads in, replies and cards out, and who is speaking."""

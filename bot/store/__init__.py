@@ -1,0 +1,1 @@
+"""The Redis connection, the embedded server and the format version."""

@@ -1,0 +1,1 @@
+"""The company's articles, and search over them."""

@@ -1,0 +1,1 @@
+"""The employee's own tickets, in whichever system keeps them."""

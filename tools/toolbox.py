@@ -1,0 +1,137 @@
+"""The tools on offer: their schemas, argument checks, and calls under a time limit."""
+
+import asyncio
+import inspect
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema, to_jsonable_python
+
+from tools.registry import Caller, Function, Key, Preview, Tool, ToolError
+
+Then = Annotated[
+    str | None,
+    Field(max_length=500, description="What the employee asked you to do after this succeeds, if anything."),
+]
+
+
+@dataclass(frozen=True)
+class Schema:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool with arguments that passed its schema. They are plain JSON, so a proposal can store them."""
+
+    tool: Tool
+    arguments: dict[str, Any]
+    then: str | None = None
+
+
+class PlainSchema(GenerateJsonSchema):
+    """Leaves out titles, null branches and `const`: they cost tokens, and some providers refuse them."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        return {key: value for key, value in super().default_schema(schema).items() if value is not None}
+
+    def literal_schema(self, schema: core_schema.LiteralSchema) -> JsonSchemaValue:
+        plain = super().literal_schema(schema)
+        if "const" in plain:
+            plain["enum"] = [plain.pop("const")]
+        return plain
+
+
+class Toolbox:
+    """`services` are what tools may ask for by type, beside `Caller` and `Key`."""
+
+    def __init__(self, tools: Iterable[Tool], services: Mapping[type, object], timeout: float) -> None:
+        self.timeout = timeout
+        self._services = services
+        self._tools = {tool.name: tool for tool in tools}
+        self._hints = {
+            function: _parameter_types(function)
+            for tool in self._tools.values()
+            for function in (tool.function, tool.preview, tool.look_up)
+            if function
+        }
+        self._arguments = {name: self._argument_model(tool) for name, tool in self._tools.items()}
+        self.schemas = [self._schema(tool) for tool in self._tools.values()]
+
+    def find(self, name: str) -> Tool:
+        if name not in self._tools:
+            raise ToolError("unknown_tool", f"There is no such tool. Use one of: {', '.join(self._tools)}.")
+        return self._tools[name]
+
+    def parse(self, name: str, arguments: str) -> Call:
+        tool = self.find(name)
+        try:
+            checked = self._arguments[name].model_validate_json(arguments, strict=True)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
+            raise ToolError("invalid_arguments", "; ".join(faults)) from None
+        values = checked.model_dump(mode="json")
+        then = None if tool.read_only else values.pop("then")
+        return Call(tool, values, then or None)
+
+    async def run(self, call: Call, caller: Caller, key: str = "") -> Any:
+        """The tool's result, as JSON values. Raises `ToolError`, `TimeoutError`, or what the tool raised."""
+        return to_jsonable_python(await self._invoke(call.tool.function, call, caller, key))
+
+    async def preview(self, call: Call, caller: Caller) -> Preview:
+        return await self._invoke(call.tool.preview, call, caller, "") if call.tool.preview else Preview()
+
+    async def look_up(self, call: Call, caller: Caller, key: str) -> Any:
+        """The result of the write that carried `key`, or None if there was none. Raises if it cannot tell."""
+        if call.tool.look_up is None:
+            raise LookupError(f"{call.tool.name} has no look_up")
+        return to_jsonable_python(await self._invoke(call.tool.look_up, call, caller, key))
+
+    async def _invoke(self, function: Function, call: Call, caller: Caller, key: str) -> Any:
+        supplied = {**self._services, Caller: caller, Key: Key(key)}
+        typed = self._arguments[call.tool.name].model_validate(call.arguments)
+        values = {
+            name: supplied[kind] if self._is_supplied(kind) else getattr(typed, name)
+            for name, kind in self._hints[function].items()
+        }
+        async with asyncio.timeout(self.timeout):
+            if inspect.iscoroutinefunction(function):
+                return await function(**values)
+            return await asyncio.to_thread(function, **values)
+
+    def _is_supplied(self, kind: Any) -> bool:
+        return kind in (Caller, Key, *self._services)
+
+    def _argument_model(self, tool: Tool) -> type[BaseModel]:
+        parameters = inspect.signature(tool.function).parameters
+        fields: dict[str, Any] = {
+            name: (kind, ... if (default := parameters[name].default) is inspect.Parameter.empty else default)
+            for name, kind in self._hints[tool.function].items()
+            if not self._is_supplied(kind)
+        }
+        if not tool.read_only:
+            fields["then"] = (Then, None)
+        config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+        return create_model(tool.name, __config__=config, **fields)
+
+    def _schema(self, tool: Tool) -> Schema:
+        parameters = self._arguments[tool.name].model_json_schema(schema_generator=PlainSchema)
+        del parameters["title"]
+        return Schema(tool.name, inspect.getdoc(tool.function) or "", parameters)
+
+
+def _parameter_types(function: Function) -> dict[str, Any]:
+    hints = get_type_hints(function, include_extras=True)
+    hints.pop("return", None)
+    return hints
