@@ -1,0 +1,205 @@
+"""An OpenAI-compatible server on loopback that says what a test tells it to, and refuses what real ones do.
+
+    async with ScriptedModel() as model:
+        model.will(call("get_ticket", ticket_id="IT-1001"), "It is open.")
+
+Each request takes one step: a piece, a list of pieces, or a function from the request's body to a step.
+A piece is text, `call()`, `error()`, `raw()`, `finish()`, `DISCONNECT`, seconds to sleep, or an
+`asyncio.Event` to wait for.
+"""
+
+import asyncio
+import json
+import re
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from tests.support.model_rules import faults
+
+DISCONNECT = object()
+DONE = b"data: [DONE]\n\n"
+REASONING = "Private reasoning."
+SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
+THOUGHTS = {
+    "deepseek": {"reasoning_content": REASONING},
+    "zhipu": {"reasoning_content": REASONING},
+    "groq": {"reasoning": REASONING},
+    "openrouter": {"reasoning_details": [{"type": "reasoning.text", "text": REASONING, "index": 0}]},
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Error:
+    status: int
+    body: object
+    headers: dict | None
+
+
+@dataclass(frozen=True)
+class Raw:
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Finish:
+    reason: str
+
+
+def call(name, text=None, /, **arguments):
+    """A tool call. `text` stands in for the arguments' JSON, to send something broken."""
+    return Call(name, json.dumps(arguments) if text is None else text)
+
+
+def error(status, body=None, headers=None):
+    """An HTTP reply with a JSON body; once the stream has started, an error event inside it."""
+    return Error(status, body or {"error": {"message": "Scripted failure."}}, headers)
+
+
+def raw(stream):
+    """Exactly these bytes, or these chunks and then `[DONE]`."""
+    return Raw(stream if isinstance(stream, bytes) else b"".join(map(event, stream)) + DONE)
+
+
+def finish(reason):
+    """Ends the stream for this reason, such as "length", in place of the natural one."""
+    return Finish(reason)
+
+
+def chunk(finish_reason=None, **delta):
+    choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
+    return {"id": "chatcmpl-1", "object": "chat.completion.chunk", "model": "scripted", "choices": [choice]}
+
+
+def event(data):
+    return f"data: {json.dumps(data)}\n\n".encode()
+
+
+class ScriptedModel:
+    """As `provider` (a key of `model_rules.ACCEPTED`) it has that one's refusals and reasoning fields too."""
+
+    def __init__(self, provider=None, ssl=None):
+        self.provider = provider
+        self.otherwise = "OK."
+        self.usage = {"prompt_tokens": 100, "completion_tokens": 10}
+        self.requests = []
+        self.headers = []
+        self.refusals = []
+        self.connections = set()
+        self.hung_up = asyncio.Event()  # Set once a client leaves in the middle of an answer.
+        self._ssl = ssl
+        self._steps = deque()
+
+    async def __aenter__(self):
+        app = web.Application(client_max_size=2**25)
+        app.router.add_post("/v1/chat/completions", self._serve)
+        self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01, access_log=None)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._ssl, backlog=2048).start()
+        self.url = f"{'https' if self._ssl else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+    def will(self, *steps):
+        self._steps.extend(steps)
+
+    @property
+    def last_prompt(self):
+        """The text of every message in the last request."""
+        return "\n".join(map(_text_of, self.requests[-1]["messages"]))
+
+    @property
+    def tool_results(self):
+        """What the tool messages in the last request say, parsed."""
+        return [json.loads(m["content"]) for m in self.requests[-1]["messages"] if m["role"] == "tool"]
+
+    @property
+    def tool_names(self):
+        """The tools on offer in the last request."""
+        return [tool["function"]["name"] for tool in self.requests[-1].get("tools", ())]
+
+    async def _serve(self, request):
+        body = await request.json()
+        self.requests.append(body)
+        self.headers.append(request.headers)
+        self.connections.add(request.transport.get_extra_info("peername"))
+        if found := faults(body, self.provider):
+            self.refusals += found
+            refusal = {"type": "invalid_request_error", "message": found[0]}
+            return web.json_response({"error": refusal}, status=400)
+        step = self._steps.popleft() if self._steps else self.otherwise
+        while callable(step):
+            step = step(body)
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        try:
+            with suppress(ConnectionError):
+                return await self._play(step if isinstance(step, list) else [step], request, response)
+            self.hung_up.set()
+            return response
+        except asyncio.CancelledError:
+            self.hung_up.set()
+            raise
+
+    async def _play(self, pieces, request, response):
+        for piece in self._framed(pieces):
+            match piece:
+                case float() | int():
+                    await asyncio.sleep(piece)
+                case asyncio.Event():
+                    await piece.wait()
+                case Error() if not response.prepared:
+                    return web.json_response(piece.body, status=piece.status, headers=piece.headers)
+                case Error():
+                    await response.write(event(piece.body))
+                case bytes():
+                    await response.prepare(request)
+                    await response.write(piece)
+                case _:
+                    assert piece is DISCONNECT, f"not a piece of a script: {piece!r}"
+                    request.transport.close()
+        return response
+
+    def _framed(self, pieces):
+        """The script with its words and calls turned into bytes, and an ending unless it has its own."""
+        thoughts = [event(chunk(**THOUGHTS[self.provider]))] if self.provider in THOUGHTS else []
+        calls, reason = 0, "stop"
+        for piece in pieces:
+            if thoughts and isinstance(piece, str | Call):
+                yield thoughts.pop()
+            match piece:
+                case str():
+                    yield from (event(chunk(content=part)) for part in re.findall(r"(?s).{1,8}", piece))
+                case Call():
+                    yield from (event(chunk(tool_calls=[part])) for part in self._call_parts(piece, calls))
+                    calls, reason = calls + 1, "tool_calls"
+                case Finish():
+                    reason = piece.reason
+                case Raw():
+                    yield piece.data
+                case _:
+                    yield piece
+        if not any(isinstance(piece, Raw | Error) or piece is DISCONNECT for piece in pieces):
+            yield event(chunk(reason)) + event({"choices": [], "usage": self.usage}) + DONE
+
+    def _call_parts(self, call, index):
+        signed = {"extra_content": SIGNATURE} if self.provider == "gemini" and index == 0 else {}
+        opening = {"name": call.name, "arguments": ""}
+        yield {"index": index, "id": f"call_{index}", "type": "function", "function": opening, **signed}
+        half = len(call.arguments) // 2
+        for part in (call.arguments[:half], call.arguments[half:]):
+            yield {"index": index, "function": {"arguments": part}}
+
+
+def _text_of(message):
+    content = message.get("content") or ""
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
