@@ -92,6 +92,7 @@ class ScriptedModel:
         self.usage = {"prompt_tokens": 100, "completion_tokens": 10}
         self.requests = []
         self.headers = []
+        self.queries = []
         self.refusals = []
         self.connections = set()
         self.hung_up = asyncio.Event()  # Set once a client leaves in the middle of an answer.
@@ -132,6 +133,7 @@ class ScriptedModel:
         body = await request.json()
         self.requests.append(body)
         self.headers.append(request.headers)
+        self.queries.append(request.query_string)
         self.connections.add(request.transport.get_extra_info("peername"))
         if found := faults(body, self.provider):
             self.refusals += found

@@ -1,0 +1,137 @@
+"""The connection to a model provider: sends a request, retries briefly, and hands on the stream's events."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from typing import Any, Self
+from urllib.parse import parse_qsl
+
+import aiohttp
+import httpx2
+import openai
+import structlog
+
+from bot.agent.events import EventReader, encode, parse
+from bot.agent.failures import classify
+from bot.agent.model import ModelError
+from tools.network import Network
+
+OPENAI_URL = "https://api.openai.com/v1"
+CONNECT_SECONDS = 5.0
+STALL_SECONDS = 30.0
+RETRY_PAUSES = (0.2, 0.6)
+RETRY_WITHIN_SECONDS = 4.0
+"""Someone is waiting, so no retry starts later than this: not after a timeout, nor a long Retry-After."""
+LINGER_SECONDS = 0.25
+
+# The SDK's transport lets some of aiohttp's own errors through.
+_BROKEN = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError)
+
+log = structlog.get_logger()
+
+
+class _Client(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's own would add whatever OPENAI_* variables name, for any provider: a Host, another key."""
+        return {"Content-Type": "application/json", "User-Agent": self.user_agent}
+
+
+class Endpoint:
+    def __init__(self, base_url: str | None, api_key: str | None, network: Network) -> None:
+        self.url = base_url or OPENAI_URL
+        root, _, query = self.url.partition("?")  # Azure's older URLs end in an api-version.
+        self._client = _Client(
+            base_url=root,
+            default_query=dict(parse_qsl(query)),
+            api_key=api_key or "none",  # Local servers need no key, but the SDK insists on one.
+            max_retries=0,  # The SDK would retry a spent quota, and wait two minutes when told to.
+            timeout=httpx2.Timeout(CONNECT_SECONDS, read=STALL_SECONDS),
+            http_client=openai.DefaultAioHttpClient(
+                proxy=network.proxy_for(self.url),
+                verify=network.tls,
+                trust_env=False,
+                follow_redirects=False,
+                # To aiohttp, 0 is no limit. The workers already bound the calls in flight.
+                limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
+            ),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.close()
+
+    async def stream(self, path: str, body: object, on_event: Callable[[dict[str, Any]], None]) -> bool:
+        """Gives each event to `on_event`, and says whether `[DONE]` followed. Raises `ModelError`."""
+        response = await self._open(path, encode(body))
+        reader = EventReader()
+        try:
+            await _read(response, reader, on_event)
+        except _BROKEN as error:
+            if not reader.done:
+                raise _logged(ModelError("unavailable"), cause=type(error).__name__) from None
+        finally:
+            await response.aclose()
+        if not reader.started:
+            # Whole JSON is a refusal, or a server that cannot stream. Anything else may be a passing fault.
+            reply = parse(bytes(reader.preamble))
+            raise _logged(classify(reply, 200) if reply else ModelError("unavailable"), cause="no_stream")
+        return reader.done
+
+    async def _open(self, path: str, content: bytes) -> httpx2.Response:
+        deadline = time.monotonic() + RETRY_WITHIN_SECONDS
+        pauses = list(RETRY_PAUSES)
+        while True:
+            try:
+                # Bytes in and bytes out: the SDK's typed requests and chunks cost several times the CPU.
+                return await self._client.post(path, content=content, cast_to=httpx2.Response, stream=True)
+            except openai.APIStatusError as error:
+                failure = _logged(classify(error.body, error.status_code), status=error.status_code)
+                asked = _retry_after(error.response)
+            except _BROKEN as error:
+                failure = _logged(ModelError("unavailable"), cause=type(error.__cause__ or error).__name__)
+                asked = 0.0
+            if failure.kind != "unavailable" or not pauses:
+                raise failure
+            pause = max(asked, pauses.pop(0) * random.uniform(0.5, 1))
+            if time.monotonic() + pause > deadline:
+                raise failure
+            await asyncio.sleep(pause)
+
+
+async def _read(
+    response: httpx2.Response, reader: EventReader, on_event: Callable[[dict[str, Any]], None]
+) -> None:
+    def deliver(events: list[dict[str, Any]]) -> None:
+        for event in events:
+            if event.get("error"):
+                raise _logged(classify(event, 500), cause="error_event")
+            on_event(event)
+
+    async with aclosing(response.aiter_bytes()) as pieces:
+        async for data in pieces:
+            deliver(reader.feed(data))
+            if reader.done:
+                break
+        deliver(reader.close())
+        # Only a body read to its end frees the connection for reuse, but a server may never end it.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LINGER_SECONDS):
+                async for _ in pieces:
+                    pass
+
+
+def _retry_after(response: httpx2.Response) -> float:
+    try:
+        return float(response.headers.get("retry-after", 0))
+    except ValueError:  # A date, which nobody sends to mean a second or two.
+        return RETRY_WITHIN_SECONDS
+
+
+def _logged(failure: ModelError, **facts: object) -> ModelError:
+    log.warning("model_call_failed", kind=failure.kind, **facts)
+    return failure
