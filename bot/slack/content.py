@@ -74,7 +74,7 @@ def _element(element: object, depth: int) -> str:
         return ""
     match element:
         case {"elements": list(children)}:
-            gap = " " if element.get("type") in ("rich_text", "rich_text_list") else ""
+            gap = " " if _string(element, "type") in ("rich_text", "rich_text_list") else ""
             return gap.join(_element(child, depth + 1) for child in children)
         case {"url": str(url), "type": "link"}:
             return _link(url, _string(element, "text"))

@@ -17,36 +17,42 @@ _WIDE_MARKS = r"\u2014\u2018-\u201d\u2026\u3000-\u303f\uff00-\uffef"
 WORD_ENDS = rf" \t\n{_WIDE_LETTERS}{_WIDE_MARKS}"
 _LETTER = rf"[^\W_{WORD_ENDS}]"
 
+_NEXT_URL = rf"(?<=[,;{_WIDE_LETTERS}])https?://"
 _URL_CHAR = rf'[^\s<>()\[\]`\\|*"{_WIDE_MARKS}]'
-_PATH = rf"(?:{_URL_CHAR}|\({_URL_CHAR}*+\)|\[{_URL_CHAR}*+\](?!\())*(?<![.,:;!?_~'])"
+_PATH = rf"(?:(?!{_NEXT_URL}){_URL_CHAR}|\({_URL_CHAR}*+\)|\[{_URL_CHAR}*+\](?!\())*(?<![.,:;!?_~'])"
 _SCHEME = r"(?:[a-z][a-z0-9+-]{0,30})?://|(?:mailto|tel|xmpp):(?=[\w+])"
 _LABEL = rf"{_LETTER}++(?:-++{_LETTER}++)*\."
 _FILE_TYPES = (
     "bat|cfg|conf|csv|db|deb|dll|dmg|docx?|exe|gz|html?|ini|iso|jpe?g|js|json|log|msc|msi|ost|pdf|pem"
     "|pkg|plist|png|pptx?|pst|rpm|sys|ts|txt|xlsx?|xml|ya?ml"
 )
-_ANY_ENDING = rf"(?!(?:{_FILE_TYPES})\b)(?![0-9]){_LETTER}{{2,}}+(?!\.{_LETTER})"
+_ANY_ENDING = rf"(?!(?:{_FILE_TYPES})(?!{_LETTER})|\d){_LETTER}{{2,}}+(?!\.{_LETTER})"
 # Some top-level domains are more often a script, or ASP.NET.
 _USUAL_ENDING = (
-    r"(?!(?:md|pl|ps|py|rs|sh|so|(?-i:NET))\b)"
+    rf"(?!(?:md|pl|ps|py|rs|sh|so|(?-i:NET))(?!{_LETTER}))"
     rf"(?=(?:[a-z]{{2}}|biz|cloud|com|dev|edu|gov|info|net|online|org|site|top|xyz)(?!{_LETTER})){_ANY_ENDING}"
 )
-_BEFORE_PATH = r"(?=(?::\d+)?[/?#][^\s*])"
-# Slack links hosts that have no scheme. Names that are not URLs are matched too, so as to be passed over
-# in one step: a search that began again at each letter would be quadratic.
+_BEFORE_PATH = r"(?=(?::\d+)?[/?#]\**+\S)"
+_MAIL_DOMAIN = rf"@(?={_LABEL}{_LETTER}[\w.-]*+(?!{_BEFORE_PATH}))"
+# Slack links a host with no scheme too. A name is taken for one if it has a path, three labels or a usual
+# ending, and is not part of an e-mail address. The last branch passes over any other name in one step:
+# a search that began again at each letter would be quadratic.
 _ADDRESS = rf"""
     (?P<url> (?:{_SCHEME}|www\.(?=\w)) (?:{_PATH})?
-      | (?![\w.+-]{{1,64}}@{_LABEL})
+      | (?![a-z0-9_.+-]{{1,64}}{_MAIL_DOMAIN})
         (?: (?:{_LABEL})+ {_ANY_ENDING} {_BEFORE_PATH} | \.{_USUAL_ENDING} {_BEFORE_PATH}
           | (?:{_LABEL}){{2,}} {_ANY_ENDING} | {_LABEL} {_USUAL_ENDING}
           | (?:\d{{1,3}}\.){{3}}\d{{1,3}} (?=(?::\d+)?/[a-z?])
         ) (?::\d+)? (?:{_BEFORE_PATH}{_PATH})? )
-  | (?:(?<={_LETTER})@(?=[\w.-]++(?!{_BEFORE_PATH})))? {_LETTER}++ (?:(?:\.|-++)(?!https?://){_LETTER}++)*
+  | (?:(?<={_LETTER}){_MAIL_DOMAIN})? {_LETTER}++ (?:(?:\.|-++)(?!https?://){_LETTER}++)*
 """
 _URL = re.compile(_ADDRESS, re.I | re.X)
+_URL_JOINT = re.compile(r":(?=//|[a-z+])|(?<=tel):(?=\d)|\.(?=\w)", re.I)
+# Chinese that does not begin a part of the path is most likely the sentence going on.
 _PROSE_AFTER_URL = re.compile(rf"(?<![/=#_{_WIDE_LETTERS}-])[.,:;!?]?[{_WIDE_LETTERS}].*")
 
 _TARGET = r"[a-z][a-z0-9+-]{0,30}:(?:[^\s<>()`\\|]|\([^\s<>()`\\|]*+\))+"
+# Inline code, [label](target), <target|caption>, marks that open none of these, or a bare address.
 TOKEN = re.compile(
     rf"""
     (?P<ticks>`{{1,3}}+)(?!`) (?P<code>.+?) (?<!`)(?P=ticks)(?!`)
@@ -68,7 +74,7 @@ _PING = re.compile(
 )
 _MARKUP = re.compile(
     r"""
-    \\[\\`~]                                    # escaped already
+    (?P<escaped> \\[\\`~] )
   | (?<!\])\\(?=[<&@:/?]|\.\w)                  # would vanish, and join a URL up again
   | &(?!(?:lt|gt|amp|quot|nbsp);)(?=\#|\w++;)   # would spell one out
   | <(?!=?[ \t\n]) | (?<=\])[(:]                # would start a token, a link or a link's definition
@@ -122,7 +128,7 @@ def urls_in(text: str) -> list[str]:
 def inert(markdown: str) -> str:
     """Markdown with no ping, link or code left in it. A second pass changes nothing."""
     escaped = _MARKUP.sub(
-        lambda mark: mark[0] if mark[0][:-1] == "\\" else mark[0].translate(str.maketrans(_ESCAPES)),
+        lambda mark: mark["escaped"] or "".join(_ESCAPES[character] for character in mark[0]),
         _defang(markdown),
     )
     return without_pings(escaped)
@@ -134,14 +140,7 @@ def without_pings(text: str) -> str:
 
 def _defang(text: str) -> str:
     """Write URLs as security teams do: https[:]//evil[.]example."""
-    return _URL.sub(
-        lambda found: (
-            re.sub(r":(?=//|[a-z+])|(?<=^tel):|\.(?=\w)", r"[\g<0>]", found[0], flags=re.I)
-            if found["url"]
-            else found[0]
-        ),
-        text,
-    )
+    return _URL.sub(lambda found: _URL_JOINT.sub(r"[\g<0>]", found[0]) if found["url"] else found[0], text)
 
 
 def _escape_pipes(text: str) -> str:
@@ -255,7 +254,8 @@ class SafeText:
         return gap
 
     def _prose(self, text: str) -> str:
-        safe, at = [], 0
+        safe: list[str] = []
+        at = 0
         for token in TOKEN.finditer(text):
             if token.start() >= at and (kept := self._keep(token)):
                 safe += inert(text[at : token.start()]), kept[0]
@@ -274,6 +274,7 @@ class SafeText:
             return None
         label = token["label"] or token["caption"]
         link = f"[{self._prose(_escape_pipes(label))}]({target})" if label else token[0]
+        # Defanging a label can nest its brackets too deep for `split` to see one link.
         return (link, token.end()) if TOKEN.fullmatch(link) else None
 
     def _keep_bare_url(self, token: re.Match[str]) -> tuple[str, int] | None:
