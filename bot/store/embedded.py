@@ -22,7 +22,7 @@ from urllib.parse import quote
 import redis
 import structlog
 
-from bot.settings import SetupError
+from bot.errors import SetupError
 
 SOCKET = "redis.sock"
 LOG = "server.log"

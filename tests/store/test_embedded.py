@@ -14,7 +14,7 @@ from threading import Barrier
 import pytest
 import redis
 
-from bot.settings import SetupError
+from bot.errors import SetupError
 from bot.store import embedded
 from bot.store.embedded import embedded_redis
 from tests.support.shared import ROOT

@@ -1,0 +1,138 @@
+"""Every setting, read from the environment or `.env`."""
+
+import json
+import ssl
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    DirectoryPath,
+    Field,
+    FilePath,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bot.errors import SetupError
+from tools.network import Network
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in schemes or not (parts.hostname or parts.scheme == "unix"):
+            raise ValueError(f"must be a URL starting with {' or '.join(f'{s}://' for s in schemes)}")
+        try:
+            _ = parts.port
+        except ValueError:
+            raise ValueError("has a port that is not a number") from None
+        return url
+
+    return AfterValidator(check)
+
+
+def _token(prefix: str, other_prefix: str, other_name: str) -> AfterValidator:
+    def check(token: str) -> str:
+        if token.startswith(other_prefix):
+            raise ValueError(f"holds an {other_prefix} token, which belongs in {other_name}: are they swapped?")
+        if not token.startswith(prefix):
+            raise ValueError(f"must start with {prefix}")
+        return token
+
+    return AfterValidator(check)
+
+
+Secret = Annotated[str | None, Field(repr=False)]
+WebUrl = Annotated[str, _url("https", "http")]
+FromHome = BeforeValidator(lambda path: Path(path).expanduser())
+FromJson = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+
+
+class Settings(BaseSettings):
+    # utf-8-sig, because Windows editors begin a file with a byte-order mark.
+    model_config = SettingsConfigDict(
+        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    slack_bot_token: Annotated[str, _token("xoxb-", "xapp-", "SLACK_APP_TOKEN")] | None = Field(None, repr=False)
+    slack_app_token: Annotated[str, _token("xapp-", "xoxb-", "SLACK_BOT_TOKEN")] | None = Field(None, repr=False)
+    slack_signing_secret: Secret = None
+    slack_api_url: WebUrl = "https://slack.com/api/"
+    allow_guests: bool = False
+    help_contact: str | None = None
+
+    openai_api_key: Secret = None
+    openai_base_url: WebUrl | None = None
+    model_name: str = "gpt-6-luna"
+    model_params: Annotated[dict[str, Any], NoDecode, FromJson] = {}
+
+    redis_url: Annotated[str, _url("redis", "rediss", "unix")] | None = Field(None, repr=False)
+    data_dir: Annotated[Path, FromHome] = Field(default_factory=lambda: platformdirs.user_data_path("deskhand"))
+
+    kb_path: Annotated[DirectoryPath, FromHome] | None = None
+    ticket_system: Literal["builtin"] = "builtin"
+
+    host: str = "127.0.0.1"
+    port: int = Field(3000, ge=0, le=65535)
+    https_proxy: WebUrl | None = Field(None, repr=False)
+    no_proxy: str = ""
+    ssl_cert_file: Annotated[FilePath, FromHome] | None = None
+
+    history_days: PositiveInt = 30
+    audit_days: PositiveInt = 365
+    history_tokens: PositiveInt = 12_000
+    messages_per_minute: PositiveInt = 30
+    daily_tokens_per_person: PositiveInt = 1_000_000
+    streams_per_minute: NonNegativeInt = 20
+    card_seconds: PositiveFloat = 3600
+    turn_seconds: PositiveFloat = 120
+    tool_seconds: PositiveFloat = 15
+    settle_seconds: PositiveFloat = 30
+    lease_seconds: PositiveFloat = 8
+    shutdown_seconds: PositiveFloat = 8
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
+
+    @field_validator("ssl_cert_file")
+    @classmethod
+    def _holds_certificates(cls, path: Path | None) -> Path | None:
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path) if path else None
+        except OSError:
+            raise ValueError("must be a readable file of PEM certificates") from None
+        return path
+
+    def network(self) -> Network:
+        return Network(self.https_proxy, self.no_proxy, self.ssl_cert_file)
+
+    def require(self, name: str, reason: str) -> str:
+        value: str | None = getattr(self, name)
+        if not value:
+            raise SetupError(f"{name.upper()} is not set. {reason}")
+        return value
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Faults name the setting and never quote its value, which may be a secret."""
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        faults = (f"{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors())
+        raise SetupError("\n".join(faults)) from None
+    except UnicodeDecodeError:
+        raise SetupError(".env is not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise SetupError(f".env cannot be read: {error.strerror}.") from None
