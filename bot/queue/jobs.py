@@ -1,0 +1,122 @@
+"""Background jobs on any number of machines, one at a time per subject. The only module that knows pydocket."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+from typing import Annotated
+from uuid import uuid4
+
+import structlog
+from docket import ConcurrencyLimit, Docket, Perpetual, Worker
+
+from bot.store.connection import with_options
+
+log = structlog.get_logger()
+
+Handler = Callable[[str], Awaitable[None]]
+Chore = Callable[[], Awaitable[None]]
+ADD_SECONDS = 5
+ADDS_AT_ONCE = 32
+
+
+class Later(Exception):
+    """Something outside is down. The work is sound, and comes up again."""
+
+
+class Jobs:
+    """A job is a kind and an id, nothing more: pydocket pickles arguments, and the state is in Redis anyway."""
+
+    def __init__(self, docket: Docket, slots: int) -> None:
+        self._docket = docket
+        self._slots = slots
+        self._adding = asyncio.Semaphore(ADDS_AT_ONCE)  # pydocket's pool raises when it is full.
+        self._handlers: Mapping[str, Handler] = {}
+        self._deadlines: set[asyncio.Timeout] = set()
+        self.stopping = False
+
+        async def run(job: Annotated[str, ConcurrencyLimit(1)]) -> None:
+            kind, _, subject = job.partition(" ")
+            if not await self._attempt(kind, lambda: self._handlers[kind](subject)):
+                await self.add(kind, subject)
+
+        self._run = run
+        docket.register(run)
+
+    async def add(self, kind: str, subject: str) -> None:
+        """Always adds: pydocket drops a repeated key while its job runs, and that job may be past looking."""
+        await self._add(f"{kind} {subject}", key=uuid4().hex)
+
+    async def remind(self, kind: str, subject: str) -> None:
+        """Adds unless an earlier reminder is still waiting or running."""
+        await self._add(f"{kind} {subject}", key=f"remind-{kind}-{subject}")
+
+    def every(self, seconds: float, name: str, chore: Chore) -> None:
+        """One of the workers runs `chore` at this interval. Call it before `working`."""
+        schedule = Perpetual(timedelta(seconds=seconds), automatic=True)
+
+        async def repeat(perpetual: Perpetual = schedule) -> None:
+            await self._attempt(name, chore)
+
+        repeat.__name__ = name
+        self._docket.register(repeat)
+
+    @asynccontextmanager
+    async def working(self, handlers: Mapping[str, Handler], lease: float) -> AsyncIterator[asyncio.Task[None]]:
+        """Works until the block ends. A dead worker's job goes to another after `lease` seconds."""
+        self._handlers = handlers
+        worker = Worker(
+            self._docket,
+            name=uuid4().hex,
+            concurrency=self._slots,
+            redelivery_timeout=timedelta(seconds=lease),
+            reconnection_delay=timedelta(seconds=lease / 16),
+            scheduling_resolution=timedelta(seconds=min(lease / 16, 0.5)),
+            minimum_check_interval=timedelta(seconds=min(lease / 32, 0.25)),
+        )
+
+        async def work() -> None:
+            async with worker:
+                await worker.run_forever()
+
+        running = asyncio.create_task(work())
+        try:
+            yield running
+        finally:
+            running.cancel()  # pydocket then takes nothing new, and waits for its jobs.
+            with suppress(asyncio.CancelledError):
+                await running
+
+    def stop(self, grace: float) -> None:
+        """Jobs get `grace` seconds to finish. What is left is handed to the next worker."""
+        self.stopping = True
+        for deadline in self._deadlines:
+            deadline.reschedule(asyncio.get_running_loop().time() + grace)
+
+    async def _add(self, job: str, key: str) -> None:
+        async with asyncio.timeout(ADD_SECONDS), self._adding:  # pydocket has no read timeout.
+            await self._docket.add(self._run, key=key)(job)
+
+    async def _attempt(self, kind: str, work: Chore) -> bool:
+        """False if the work must be handed back. After a failure, the work's agenda brings it up again."""
+        if self.stopping:
+            return False
+        try:
+            async with asyncio.timeout(None) as deadline:
+                self._deadlines.add(deadline)
+                await work()
+        except Exception as error:
+            if deadline.expired():
+                return False
+            log.warning("job_failed", kind=kind, error=error)
+        finally:
+            self._deadlines.discard(deadline)
+        return True
+
+
+@asynccontextmanager
+async def open_jobs(url: str, name: str, slots: int) -> AsyncIterator[Jobs]:
+    """Each name has its own slots, so that one sort of work never waits behind another."""
+    url = with_options(url, max_connections=3 * slots + 2 * ADDS_AT_ONCE)
+    async with Docket(f"deskhand:jobs:{name}", url, execution_ttl=timedelta(0)) as docket:
+        yield Jobs(docket, slots)
