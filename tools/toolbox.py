@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, get_type_hints
@@ -85,6 +86,13 @@ class Toolbox:
         then = None if tool.read_only else values.pop("then")
         return Call(tool, values, then or None)
 
+    def restore(self, name: str, arguments: dict[str, Any]) -> Call:
+        """A stored call. The tool may have been changed or turned off since its card was posted."""
+        try:
+            return self.parse(name, json.dumps(arguments))
+        except ToolError as error:
+            raise ToolError(error.code, "This action is no longer on offer.", "tool_changed") from None
+
     async def run(self, call: Call, caller: Caller, key: str = "") -> Any:
         """The tool's result, as JSON values. Raises `ToolError`, `TimeoutError`, or what the tool raised."""
         return to_jsonable_python(await self._invoke(call.tool.function, call, caller, key))
@@ -95,7 +103,7 @@ class Toolbox:
     async def look_up(self, call: Call, caller: Caller, key: str) -> Any:
         """The result of the write that carried `key`, or None if there was none. Raises if it cannot tell."""
         if call.tool.look_up is None:
-            raise LookupError(f"{call.tool.name} has no look_up")
+            raise NotImplementedError(f"{call.tool.name} has no look_up")
         return to_jsonable_python(await self._invoke(call.tool.look_up, call, caller, key))
 
     async def _invoke(self, function: Function, call: Call, caller: Caller, key: str) -> Any:

@@ -25,9 +25,7 @@ class Knowledge:
         """Read every source afresh. Searches use the previous index meanwhile, and keep it if this fails."""
         try:
             found = [item for source in self._sources for item in await source.read()]
-            self._index = await asyncio.to_thread(
-                Index, [item for item in found if isinstance(item, Article)]
-            )
+            self._index = await asyncio.to_thread(Index, [item for item in found if isinstance(item, Article)])
             self.skipped = [item for item in found if isinstance(item, Skipped)]
         finally:
             self._first_load_ended.set()

@@ -32,9 +32,7 @@ def blocks(text: str) -> list[Block]:
     for (at, _), (start, end) in zip(openings, pairwise(borders), strict=False):
         token, written = tokens[at], "".join(lines[start:end])
         if token.type == "heading_open":
-            found.append(
-                Block(written, level=int(token.tag[1]), heading=_without_markup(tokens[at + 1].content))
-            )
+            found.append(Block(written, level=int(token.tag[1]), heading=_without_markup(tokens[at + 1].content)))
         else:
             found.append(Block(written, is_prose=token.type == "paragraph_open"))
     return found

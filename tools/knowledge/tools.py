@@ -7,9 +7,7 @@ from pydantic import Field
 from tools.knowledge.library import Knowledge, Passage
 from tools.registry import tool
 
-Query = Annotated[
-    str, Field(min_length=1, max_length=1000, description="Keywords: product, symptom, any error text.")
-]
+Query = Annotated[str, Field(min_length=1, max_length=1000, description="Keywords: product, symptom, any error text.")]
 Count = Annotated[int, Field(ge=1, le=5, description="How many articles to return.")]
 
 
