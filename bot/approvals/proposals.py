@@ -1,0 +1,106 @@
+"""Proposals in Redis. Each move is one atomic step, audited, and leaves a job owing until the card shows it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+from redis.asyncio import Redis
+
+from bot.approvals.audit import audit_entry
+from bot.approvals.proposal import Proposal, State
+from bot.queue.jobs import Jobs
+from bot.store.agenda import Agenda
+from bot.store.atomic import Command, Guarded
+
+log = structlog.get_logger()
+
+SETTLE = "settle"
+KEPT_SECONDS = 30 * 86400
+
+
+class Proposals:
+    def __init__(self, redis: Redis, jobs: Jobs, lease: float, audit_days: int) -> None:
+        self._redis = redis
+        self._jobs = jobs
+        self._audit_days = audit_days
+        self._agenda = Agenda(redis, "deskhand:proposals", lease)
+        self._if_unchanged = Guarded(redis, "version")
+
+    async def get(self, id: str) -> Proposal | None:
+        stored = await self._redis.hget(_key(id), "proposal")
+        return Proposal.model_validate_json(stored) if stored else None
+
+    async def waiting_for(self, person: str) -> list[Proposal]:
+        """The person's cards that still take a click, oldest first."""
+        found = [await self.get(str(id)) for id in await self._redis.zrange(_open(person), 0, -1)]
+        return [proposal for proposal in found if proposal and proposal.takes_clicks]
+
+    async def add(self, proposal: Proposal) -> None:
+        """Stores it, unless its id is taken, and withdraws the cards that it replaces."""
+        for older in await self.waiting_for(proposal.person):
+            if proposal.replaces(older):
+                await self.move(older.id, State.WITHDRAWN)
+        await self._save(proposal, {"state": proposal.state}, by=proposal.person)
+
+    async def move(self, id: str, to: State, by: str = "", **changes: Any) -> Proposal | None:
+        """The proposal after the move, or None if the move is not open to it (any more)."""
+        moved = await self._change(id, lambda proposal: proposal.can_move(to), {"state": to, **changes}, by)
+        if moved and to is State.WITHDRAWN:
+            await self.settle(id)
+        return moved
+
+    async def amend(self, id: str, **changes: Any) -> Proposal | None:
+        return await self._change(id, lambda _: True, changes, by="")
+
+    async def refuse(self, proposal: Proposal, by: str) -> None:
+        await self._redis.execute_command(*audit_entry(proposal, "refused", by, self._audit_days))  # type: ignore[no-untyped-call]
+
+    async def settle(self, id: str) -> None:
+        """Asks a worker to do whatever the proposal's state calls for."""
+        await self._jobs.add(SETTLE, id)
+
+    async def settle_due(self) -> None:
+        for id in await self._agenda.due():
+            await self._jobs.remind(SETTLE, id)
+
+    async def rest(self, id: str, version: int, until: float | None) -> None:
+        """Nothing is owed on this version before `until`, or ever."""
+        agenda = self._agenda.key
+        command = ("ZADD", agenda, until, id) if until else ("ZREM", agenda, id)
+        await self._if_unchanged.write(_key(id), version, [command])
+
+    async def _change(
+        self, id: str, allowed: Callable[[Proposal], bool], changes: dict[str, Any], by: str
+    ) -> Proposal | None:
+        while (proposal := await self.get(id)) and allowed(proposal):
+            if saved := await self._save(proposal, changes, by):
+                return saved
+        return None
+
+    async def _save(self, old: Proposal, changes: dict[str, Any], by: str) -> Proposal | None:
+        new = old.model_copy(update={**changes, "version": old.version + 1})
+        due = new.expires_at if new.state is State.PENDING else self._agenda.soon()
+        commands: list[Command] = [
+            ("HSET", _key(new.id), "version", new.version, "proposal", new.model_dump_json()),
+            ("EXPIRE", _key(new.id), KEPT_SECONDS),
+            ("ZADD", self._agenda.key, due, new.id),
+            ("ZADD", _open(new.person), new.expires_at, new.id)
+            if new.takes_clicks
+            else ("ZREM", _open(new.person), new.id),
+            ("EXPIRE", _open(new.person), KEPT_SECONDS),
+        ]
+        if "state" in changes:
+            commands.append(audit_entry(new, new.state, by, self._audit_days))
+        if not await self._if_unchanged.write(_key(old.id), old.version, commands):
+            return None
+        if "state" in changes:
+            log.info("card", key=new.id, tool=new.tool, state=new.state, person=new.person)
+        return new
+
+
+def _key(id: str) -> str:
+    return f"deskhand:proposal:{id}"
+
+
+def _open(person: str) -> str:
+    return f"deskhand:person:{person}:proposals"
