@@ -103,9 +103,7 @@ class Endpoint:
             await asyncio.sleep(pause)
 
 
-async def _read(
-    response: httpx2.Response, reader: EventReader, on_event: Callable[[dict[str, Any]], None]
-) -> None:
+async def _read(response: httpx2.Response, reader: EventReader, on_event: Callable[[dict[str, Any]], None]) -> None:
     def deliver(events: list[dict[str, Any]]) -> None:
         for event in events:
             if event.get("error"):

@@ -8,9 +8,7 @@ from bot.agent.model import ModelError
 # The numbers are Zhipu's.
 _OVERFLOW_CODES = frozenset({"context_length_exceeded", "exceed_context_size_error", "1261"})
 _FILTER_CODES = frozenset({"content_filter", "data_inspection_failed", "1301"})
-_QUOTA_CODE = re.compile(
-    r"insufficient_quota|credit_balance_exhausted|Arrearage|1113|(?!rate_)\w+_limit_exceeded"
-)
+_QUOTA_CODE = re.compile(r"insufficient_quota|credit_balance_exhausted|Arrearage|1113|(?!rate_)\w+_limit_exceeded")
 # Most providers have no code for an overflow, only a sentence.
 _OVERFLOW_WORDS = re.compile(
     r"maximum context length|prompt (is )?too long|range of input length|input token count"

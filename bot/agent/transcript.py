@@ -12,9 +12,7 @@ from bot.agent.providers import Profile
 _NO_REPLY = Message("assistant", "(No reply was given.)")
 
 
-def transcript(
-    system: str, messages: Sequence[Message], provider: str, profile: Profile
-) -> list[dict[str, Any]]:
+def transcript(system: str, messages: Sequence[Message], provider: str, profile: Profile) -> list[dict[str, Any]]:
     marked = [{"type": "text", "text": system, **profile.system_mark}]
     written = [_write(message, provider, profile) for message in _alternating(messages)]
     return [{"role": "system", "content": marked if profile.system_mark else system}, *written]

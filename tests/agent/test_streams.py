@@ -111,9 +111,7 @@ async def test_chunks_without_choices_or_delta_are_skipped(chat):
     [(None, "{}"), ("", "{}"), ("null", "{}"), ({}, "{}"), ({"x": [1]}, '{"x": [1]}')],
 )
 async def test_missing_or_unquoted_arguments_become_json_text(chat, sent, arguments):
-    assert calls_of(await chat.answer_to(calling(part(0, name="one", arguments=sent)))) == [
-        ("one", arguments)
-    ]
+    assert calls_of(await chat.answer_to(calling(part(0, name="one", arguments=sent)))) == [("one", arguments)]
 
 
 async def test_reasoning_is_never_shown(chat):
