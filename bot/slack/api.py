@@ -1,0 +1,107 @@
+"""Calls to Slack's Web API. A 429 is waited out, and a call that may have taken effect is never resent here."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+import aiohttp
+import structlog
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from bot.queue.jobs import Later
+from tools.network import Network
+
+log = structlog.get_logger()
+
+Json = dict[str, Any]
+
+CALL_SECONDS = 10
+RETRY_DELAYS = (0.2, 1)
+# Slack's own trouble, in which a call may or may not have worked; and a token that the operator can replace.
+PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+
+
+class SlackRefused(Exception):
+    """Slack said no, and did nothing."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+class SlackDown(Later):
+    """No clear answer came. The call may have taken effect."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+class SlackApi:
+    def __init__(self, client: AsyncWebClient) -> None:
+        self.client = client
+
+    async def once(self, method: str, /, *, wait: bool = True, **arguments: Any) -> Json:
+        """For a call that must not happen twice. With `wait` off, a 429 is a refusal."""
+        while True:
+            try:
+                return cast(Json, (await self.raw(method, **arguments)).data)
+            except SlackApiError as error:
+                code, retry_after = _fault(error)
+            except (aiohttp.ClientError, TimeoutError) as error:
+                code, retry_after = "unreachable", None
+                log.warning("slack_unreachable", method=method, error=error)
+            log.info("slack_fault", method=method, code=code)
+            if retry_after is None or not wait:
+                raise SlackDown(code) if code in {"unreachable", *PASSING, *BAD_TOKEN} else SlackRefused(code)
+            await asyncio.sleep(retry_after * random.uniform(1, 1.2))
+
+    async def call(self, method: str, /, **arguments: Any) -> Json:
+        """For a read, or a write that does no harm twice."""
+        for delay in RETRY_DELAYS:
+            try:
+                return await self.once(method, **arguments)
+            except SlackDown:
+                await asyncio.sleep(delay)
+        return await self.once(method, **arguments)
+
+    async def pages(self, method: str, field: str, /, *, most: int, **arguments: Any) -> list[Any]:
+        rows: list[Any] = []
+        cursor = None
+        while len(rows) < most:
+            page = await self.call(method, limit=200, cursor=cursor, **arguments)
+            rows += page[field]
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                break
+        return rows
+
+    async def raw(self, method: str, /, **arguments: Any) -> AsyncSlackResponse:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if method.startswith(("chat.", "views.", "agents.", "assistant.")):
+            return await self.client.api_call(method, json=given)
+        return await self.client.api_call(method, params=given)  # Slack's read methods ignore a JSON body.
+
+
+def _fault(error: SlackApiError) -> tuple[str, float | None]:
+    response = error.response
+    if not isinstance(response, AsyncSlackResponse) or response.status_code >= 500:
+        return "service_unavailable", None
+    code = response.data.get("error") if isinstance(response.data, dict) else None
+    if response.status_code == 429 or code in ("ratelimited", "rate_limited"):
+        return "ratelimited", float(response.headers.get("Retry-After", 1))
+    return code or "service_unavailable", None
+
+
+@asynccontextmanager
+async def open_slack(token: str, url: str, network: Network) -> AsyncIterator[SlackApi]:
+    connector = aiohttp.TCPConnector(limit=256, ssl=network.tls)
+    async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout(CALL_SECONDS)) as session:
+        # The SDK's default handler resends any call after a dropped connection.
+        client = AsyncWebClient(token, url, ssl=network.tls, session=session, retry_handlers=[])
+        client.proxy = network.proxy_for(url)  # Left to itself, the SDK ignores NO_PROXY.
+        yield SlackApi(client)

@@ -1,0 +1,114 @@
+"""Slack's events and clicks, read into our own types. Pure functions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from bot.queue.inbox import SEEN_SECONDS, Item
+from bot.slack.api import Json
+from bot.slack.content import content_of, mentions
+from bot.slack.identity import Bot
+from bot.slack.place import Audience, Place
+
+TEXT_LIMIT = 12_000
+SUBTYPES = {None, "file_share", "thread_broadcast", "me_message"}
+SLACK_ITSELF = {"USLACKBOT", "USLACK"}  # Their notices look like any person's DM.
+
+
+class Said(BaseModel):
+    """A person's message."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: Literal["said"] = "said"
+    place: Place
+    ts: str
+    client_id: str | None = None
+    user: str
+    text: str
+    files: list[str] = []
+    to: Literal["bot", "others", "nobody"]
+    received_at: float
+    overtaken: bool = False
+    """Later messages of its thread were delivered before it, while we did not yet follow the thread."""
+    moved_from: Place | None = None
+    carries_on: bool = False
+    """Nobody typed it: it is the `then` of a card that they confirmed."""
+
+    @property
+    def starts_thread(self) -> bool:
+        return self.ts == self.place.thread
+
+    @property
+    def conversation_copy(self) -> str:
+        """Where the history is put for a message that was moved to a DM."""
+        return f"{self.place.channel}:moved:{self.ts}"
+
+    def item(self) -> Item:
+        ids = (f"{self.place.channel}:{id}" for id in (self.ts, self.client_id) if id)
+        alone = self.moved_from or self.carries_on or len(self.text) > TEXT_LIMIT
+        group = (
+            self.ts
+            if alone
+            else f"{self.user}:{'' if self.starts_thread and not self.place.shared else self.place.thread}"
+        )
+        order = self.received_at if self.moved_from else float(self.ts)
+        return Item(self.place.lane, tuple(ids), order, group, self.model_dump_json())
+
+
+@dataclass(frozen=True)
+class Click:
+    user: str
+    action: str
+    value: str
+    channel: str
+    thread: str
+    message: str
+
+
+def read_event(body: Json, bot: Bot, now: float) -> Said | None:
+    """None for everything but a person's new message."""
+    event = body.get("event") or {}
+    if event.get("type") not in ("message", "app_mention"):
+        return None
+    # Editing a mention sends it again, and may do so long after we have forgotten the first.
+    if (edited := event.get("edited")) and float(edited["ts"]) - float(event["ts"]) > SEEN_SECONDS - 3600:
+        return None
+    shared: Audience = "outside" if body.get("is_ext_shared_channel") else "company"
+    audience: Audience = "private" if event.get("channel_type") == "im" else shared
+    return read_message(event, Place(audience, event["channel"], event.get("thread_ts") or event["ts"]), bot, now)
+
+
+def read_message(message: Json, place: Place, bot: Bot, now: float) -> Said | None:
+    user = message.get("user")
+    if not user or user in {bot.user_id, *SLACK_ITSELF} or message.get("bot_id"):
+        return None
+    if message.get("subtype") not in SUBTYPES:
+        return None
+    named = mentions(message)
+    to_bot = not place.shared or bot.user_id in named or message.get("type") == "app_mention"
+    return Said(
+        place=place,
+        ts=message["ts"],
+        client_id=message.get("client_msg_id"),
+        user=user,
+        text=content_of(message, bot.user_id).encode(errors="replace").decode(),
+        files=[file.get("name") or "file" for file in message.get("files") or []],
+        to="bot" if to_bot else "others" if named else "nobody",
+        received_at=now,
+    )
+
+
+def read_click(body: Json) -> Click | None:
+    if body.get("type") != "block_actions" or not body.get("actions"):
+        return None
+    action, container = body["actions"][0], body.get("container") or {}
+    return Click(
+        user=body["user"]["id"],
+        action=action.get("action_id", ""),
+        value=action.get("value", ""),
+        channel=container.get("channel_id", ""),
+        thread=container.get("thread_ts", ""),
+        message=container.get("message_ts", ""),
+    )
