@@ -1,0 +1,56 @@
+"""Reads the parts of a channel thread that the bot did not hear."""
+
+import time
+from dataclasses import dataclass
+
+from bot.agent import notes
+from bot.agent.history import Turn
+from bot.agent.model import Message
+from bot.jobs.scene import Scene
+from bot.slack.api import SlackRefused
+from bot.slack.identity import People
+from bot.slack.intake import Intake
+from bot.slack.payloads import TEXT_LIMIT, Said, read_message
+from bot.slack.place import Place
+from bot.slack.posts import Posts
+
+MOST_MESSAGES = 30
+
+
+@dataclass(frozen=True)
+class CatchingUp:
+    posts: Posts
+    people: People
+    intake: Intake
+
+    async def earlier(self, scene: Scene) -> str:
+        """Adds to the conversation what employees said before the bot was called in, and returns it."""
+        mention = next((said for said in reversed(scene.messages) if said.to == "bot"), None)
+        if not scene.place.shared or mention is None or mention.starts_thread:
+            return ""
+        asked = {said.ts for said in scene.messages}
+        thread = await self._read(scene.place, after=scene.conversation.read_until)
+        unheard = [said for said in thread if said.ts < mention.ts and said.ts not in asked and said.text]
+        chosen = unheard[:1] + unheard[1:][1 - MOST_MESSAGES :]  # The first usually states the problem.
+        lines = []
+        for said in chosen:
+            speaker = await self.people.get(said.user)
+            if speaker.standing == "admitted":
+                lines.append(f"{speaker.caller.name}: {said.text[: TEXT_LIMIT // min(len(chosen), 12)]}")
+        if lines:
+            context = Message("user", notes.EARLIER_IN_THREAD.format(messages="\n".join(lines)))
+            scene.conversation.turns.append(Turn(person=mention.user, messages=[context]))
+        return "\n".join(lines)
+
+    async def later(self, mention: Said) -> None:
+        """Takes in the replies that overtook a mention, and so were passed over."""
+        for said in await self._read(mention.place, after=mention.ts):
+            await self.intake.hear(said.model_copy(update={"overtaken": False}))
+
+    async def _read(self, place: Place, after: str) -> list[Said]:
+        try:
+            messages = await self.posts.read(place, after or None)
+        except SlackRefused:
+            return []
+        found = (read_message(message, place, self.intake.bot, time.time()) for message in messages)
+        return [said for said in found if said]

@@ -1,0 +1,74 @@
+"""Writes what became of a card into its conversation, and queues whatever the person asked for next."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.agent import notes
+from bot.agent.dispatch import result_text
+from bot.agent.history import History, Turn
+from bot.agent.model import Message
+from bot.approvals.proposal import Proposal, State
+from bot.jobs.provenance import Provenance
+from bot.queue.batch import Batch
+from bot.queue.inbox import Inbox, Item
+from bot.slack.payloads import Said
+from bot.slack.place import Place
+from tools.registry import ToolError
+from tools.tickets.numbering import Numbering
+
+
+class CardEnded(BaseModel):
+    kind: Literal["card_ended"] = "card_ended"
+    proposal: Proposal
+
+
+def outcome_item(proposal: Proposal) -> Item:
+    """It goes to the front of the lane, so that waiting messages are answered in the light of it."""
+    lane, id = Place.parse(proposal.place).lane, f"{proposal.id}:{proposal.state}:{proposal.sent_at}"
+    return Item(lane, (id,), 0, f"card-{time.time():.6f}", CardEnded(proposal=proposal).model_dump_json())
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    history: History
+    inbox: Inbox
+    numbering: Numbering
+
+    async def record(self, batch: Batch, proposal: Proposal) -> None:
+        if "recorded" in batch.notes:
+            return
+        conversation = await self.history.load(proposal.conversation)
+        conversation.turns.append(Turn(person=proposal.person, messages=[Message("user", _note(proposal))]))
+        Provenance(conversation, self.numbering).from_elsewhere(proposal.result, links=False)
+        writes = [self.history.saving(proposal.conversation, conversation)]
+        if proposal.state is State.DONE and proposal.then:
+            writes += self.inbox.putting(_continuation(proposal, proposal.then).item())
+        await batch.note("recorded", "", *writes)
+
+
+def _note(proposal: Proposal) -> str:
+    failure = proposal.failure
+    outcome = ToolError(failure.code, failure.message) if failure else proposal.result
+    return notes.OUTCOME.format(
+        tool=proposal.tool,
+        arguments=json.dumps(proposal.arguments, ensure_ascii=False)[:200],
+        state=proposal.state,
+        result="" if outcome is None else result_text(outcome),
+    )
+
+
+def _continuation(proposal: Proposal, then: str) -> Said:
+    now = time.time()
+    return Said(
+        place=Place.parse(proposal.place),
+        ts=f"{now:.6f}",
+        user=proposal.person,
+        text=then,
+        to="nobody",
+        received_at=now,
+        carries_on=True,
+    )

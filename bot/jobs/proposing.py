@@ -1,0 +1,74 @@
+"""What happens when the model calls an action: a proposal is stored and its card is posted. Nothing runs."""
+
+import time
+from dataclasses import dataclass
+
+from bot.agent import notes
+from bot.approvals.proposal import Proposal, State
+from bot.approvals.proposals import Proposals
+from bot.jobs.scene import Scene
+from bot.slack.api import SlackRefused
+from bot.slack.cards import card, fits
+from bot.slack.posts import Posts
+from tools.registry import Preview, ToolError
+from tools.toolbox import Call
+
+CLICKED = (State.CONFIRMED, State.RUNNING, State.DONE, State.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Proposing:
+    proposals: Proposals
+    posts: Posts
+    card_seconds: float
+
+    async def propose(self, scene: Scene, call: Call, preview: Preview) -> str:
+        """Returns what the model is told."""
+        proposal = self._proposal(scene, call, preview)
+        if not fits(proposal, scene.words):
+            raise ToolError("invalid_arguments", notes.TOO_LONG_FOR_A_CARD)
+        # The person may have pressed a card of this turn before its worker died.
+        for earlier in await self._of_turn(scene) if scene.batch.rerun else []:
+            if (earlier.tool, earlier.subject) == (
+                proposal.tool,
+                proposal.subject,
+            ) and earlier.state in CLICKED:
+                return notes.ALREADY_CONFIRMED
+        await scene.batch.note("proposals", f"{scene.batch.notes.get('proposals', '')} {proposal.id}")
+        await self.proposals.add(proposal)
+        try:
+            ts = await self.posts.post(scene.place, card(proposal, scene.words))
+        except SlackRefused:
+            await self.proposals.move(proposal.id, State.WITHDRAWN)
+            raise ToolError("tool_failed", notes.FAILED) from None
+        posted = await self.proposals.amend(proposal.id, card=ts)
+        if posted and posted.state is not State.PENDING:
+            await self.proposals.settle(proposal.id)  # It moved on while its card was on the way.
+        return notes.WAITING
+
+    async def withdraw(self, scene: Scene) -> None:
+        """Takes back the waiting cards of a turn that starts again, or moves elsewhere."""
+        for proposal in await self._of_turn(scene):
+            await self.proposals.move(proposal.id, State.WITHDRAWN)
+
+    async def _of_turn(self, scene: Scene) -> list[Proposal]:
+        found = [await self.proposals.get(id) for id in scene.batch.notes.get("proposals", "").split()]
+        return [proposal for proposal in found if proposal]
+
+    def _proposal(self, scene: Scene, call: Call, preview: Preview) -> Proposal:
+        caller, now = scene.person.caller, time.time()
+        return Proposal(
+            person=caller.id,
+            name=caller.name,
+            locale=caller.locale,
+            tool=call.tool.name,
+            arguments={**call.arguments, **preview.arguments},
+            then=call.then,
+            subject=preview.subject,
+            detail=None if scene.place.shared else preview.detail,
+            place=str(scene.place),
+            conversation=scene.conversation_id,
+            turn=scene.batch.id,
+            made_at=now,
+            expires_at=now + self.card_seconds,
+        )
