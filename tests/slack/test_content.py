@@ -90,18 +90,14 @@ def test_real_events_are_read(path):
     assert "<" not in said
 
 
-junk = st.sampled_from(
-    [None, 1, True, "", "<", "table", [], {}, [None], [[{}]], {"elements": [{"type": []}]}]
-)
+junk = st.sampled_from([None, 1, True, "", "<", "table", [], {}, [None], [[{}]], {"elements": [{"type": []}]}])
 
 
 def shaped(**fields):
     return junk | st.fixed_dictionaries({}, optional={name: junk | value for name, value in fields.items()})
 
 
-blocks = st.lists(
-    shaped(type=st.just("table"), rows=st.lists(st.lists(junk, max_size=2), max_size=2)), max_size=2
-)
+blocks = st.lists(shaped(type=st.just("table"), rows=st.lists(st.lists(junk, max_size=2), max_size=2)), max_size=2)
 attachment = shaped(is_share=junk, text=junk, author_name=junk, blocks=blocks, message_blocks=junk)
 
 

@@ -11,9 +11,7 @@ from bot.slack.split import split
 from tests.slack.test_safe_text import MARKDOWN, OK, assert_safe, hostile
 
 limits = st.integers(100, 200)
-prose = st.lists(
-    st.sampled_from(["word ", "中文", "\n", "\n\n", "`a b` ", f"[a b]({OK}) ", "x" * 70]), max_size=40
-)
+prose = st.lists(st.sampled_from(["word ", "中文", "\n", "\n\n", "`a b` ", f"[a b]({OK}) ", "x" * 70]), max_size=40)
 code = st.lists(st.sampled_from(["echo ", "\n", "\n\n", "y" * 70]), max_size=30)
 sections = st.tuples(prose.map("".join), code.map("".join)).map(lambda p: "{}\n```sh\n{}\n```\n".format(*p))
 
@@ -53,9 +51,7 @@ def test_a_fence_is_closed_and_reopened_with_its_language():
     assert split(f"  ```sh\n{line * 3}  ```", 100) == [f"  ```sh\n{line * 2}  ```", f"  ```sh\n{line}  ```"]
 
 
-@pytest.mark.parametrize(
-    "word", ["@heretic", "x@here", "\\`https[:]//x", f"`{'a' * 50} https://evil.example`", OK]
-)
+@pytest.mark.parametrize("word", ["@heretic", "x@here", "\\`https[:]//x", f"`{'a' * 50} https://evil.example`", OK])
 def test_a_hard_cut_brings_nothing_to_life(word):
     for padding in range(30, 100):
         for part in split("," * padding + word + "," * 100, 100):
