@@ -12,9 +12,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def no_real_settings(monkeypatch):
+def no_real_settings(monkeypatch, request):
     """A developer's own tokens, Redis and proxy must never reach a test."""
-    for name in Settings.model_fields.keys() - {"ssl_cert_file"}:
+    for_downloads = {"ssl_cert_file", "https_proxy"} if request.node.get_closest_marker("outside") else set()
+    for name in Settings.model_fields.keys() - for_downloads:
         monkeypatch.delenv(name.upper(), raising=False)
         monkeypatch.delenv(name, raising=False)
 

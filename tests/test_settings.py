@@ -59,8 +59,7 @@ def test_dotenv_works_as_people_save_it(dotenv, saved):
         ("TICKET_SYSTEM=paper", "TICKET_SYSTEM: .*builtin"),
     ],
 )
-def test_a_wrong_setting_is_named_and_its_value_is_not(dotenv, monkeypatch, line, told):
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+def test_a_wrong_setting_is_named_and_its_value_is_not(dotenv, line, told):
     dotenv.write_text(line)
     with pytest.raises(SetupError, match=told) as raised:
         load_settings()

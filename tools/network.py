@@ -2,7 +2,7 @@
 
 import ssl
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
@@ -19,10 +19,15 @@ class Network:
         direct = target.scheme != "https" or proxy_bypass_environment(target.netloc, {"no": self.no_proxy})
         return None if direct else self.proxy
 
-    @cached_property
+    @property
     def tls(self) -> ssl.SSLContext:
-        """The system's authorities, and the private one beside them."""
-        context = ssl.create_default_context()
-        if self.ca_file:
-            context.load_verify_locations(self.ca_file)
-        return context
+        return _trusting(self.ca_file)
+
+
+@cache
+def _trusting(ca_file: Path | None) -> ssl.SSLContext:
+    """The system's authorities, and the private one beside them. Reading them is slow, so it is done once."""
+    context = ssl.create_default_context()
+    if ca_file:
+        context.load_verify_locations(ca_file)
+    return context

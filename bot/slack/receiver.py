@@ -54,6 +54,7 @@ class Receiver:
         self._api = api
         self._socket: AsyncSocketModeHandler | None = None
         self._app = AsyncApp(
+            name="deskhand",
             client=api.client,
             logger=quiet,
             authorize=authorize,
