@@ -1,0 +1,1 @@
+"""The Web API methods of the stand-in: plain functions from a call to its result."""
