@@ -35,6 +35,8 @@ async def test_a_mention_is_two_events_and_a_dm_is_one(app, stand_in, workspace,
 
 async def test_an_unacknowledged_event_is_retried_until_it_is(app, stand_in, alice):
     async def fail_twice(heard):
+        if len(heard) == 2:
+            stand_in.ack_seconds = 3  # So that a busy machine does not fail the third attempt too.
         assert len(heard) > 2
 
     heard, stand_in.retry_delays = listen(app, fail_twice), (0, 0, 0)

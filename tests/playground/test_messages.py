@@ -61,6 +61,7 @@ async def test_blocks_at_the_limits_are_accepted(client, alice):
     assert len(alice.sees()) == 3
 
 
+@pytest.mark.filterwarnings("ignore:The top-level `text`")
 async def test_wrong_posts_and_edits_are_refused(client, alice, channel, error_of):
     root = await alice.say(channel, "root", deliver=False)
     reply = await alice.say(channel, "reply", root, deliver=False)
