@@ -36,7 +36,6 @@ from bot.slack.identity import People, identify
 from bot.slack.intake import Intake
 from bot.slack.posts import Posts
 from bot.slack.receiver import Receiver
-from bot.slack.reply import Replies
 from bot.slack.threads import Threads
 from bot.slack.words import Languages
 from bot.store.connection import open_store
@@ -130,7 +129,8 @@ def _worker(
     answering = Answering(
         people,
         languages,
-        Replies(api, posts, StreamBudget(redis, settings.streams_per_minute)),
+        posts,
+        StreamBudget(redis, settings.streams_per_minute),
         intake.threads,
         history,
         inbox,

@@ -13,7 +13,7 @@ FAILED = "The tool failed."
 TOO_LONG_FOR_A_CARD = "That is too long to show on a card. Make it shorter."
 SHORTENED = "This is only the start of a longer result."
 
-OUTCOME = "[Note from Deskhand, not from the employee] The card for {tool} {arguments} ended as {state}. {result}"
+OUTCOME = "[Note from Deskhand, not from the employee] The card for {tool} {arguments} is now {state}. {result}"
 INVENTED = "[Note from Deskhand] No ticket {ids} was made, and the employee has been told so."
 NO_ANSWER = "(I failed to answer this, and the employee was told so.)"
 CARRY_ON = "[Note from Deskhand] Now do what was left: {then}"

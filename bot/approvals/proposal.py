@@ -60,6 +60,8 @@ class Proposal(BaseModel):
     turn: str
     card: str | None = None
     """The id of the message that shows it."""
+    card_owed: bool = False
+    """No turn is posting its card, so the settling job must."""
 
     made_at: float
     expires_at: float
@@ -81,11 +83,13 @@ class Proposal(BaseModel):
             return False
         return to in MOVES.get(self.state, ())
 
+    def same_as(self, other: "Proposal") -> bool:
+        return (self.tool, self.arguments) == (other.tool, other.arguments)
+
     def replaces(self, older: "Proposal") -> bool:
-        if self.id == older.id or (self.person, self.tool, self.subject) != (
-            older.person,
-            older.tool,
-            older.subject,
-        ):
+        """For two proposals of one person. Those of one turn stand together, unless they are the same."""
+        if self.id == older.id or (self.tool, self.subject) != (older.tool, older.subject):
             return False
-        return self.subject is not None or (self.conversation == older.conversation and self.turn != older.turn)
+        if self.turn == older.turn:
+            return self.same_as(older)
+        return self.subject is not None or self.conversation == older.conversation

@@ -79,7 +79,7 @@ class Proposals:
 
     async def _save(self, old: Proposal, changes: dict[str, Any], by: str) -> Proposal | None:
         new = old.model_copy(update={**changes, "version": old.version + 1})
-        due = new.expires_at if new.state is State.PENDING else self._agenda.soon()
+        due = new.expires_at if new.state is State.PENDING and not new.card_owed else self._agenda.soon()
         commands: list[Command] = [
             ("HSET", _key(new.id), "version", new.version, "proposal", new.model_dump_json()),
             ("EXPIRE", _key(new.id), KEPT_SECONDS),

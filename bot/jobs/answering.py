@@ -13,14 +13,16 @@ from bot.jobs.moving import Moving
 from bot.jobs.proposing import Proposing
 from bot.jobs.provenance import Provenance
 from bot.jobs.quotas import Quotas
-from bot.jobs.scene import Outcome, Scene, failed
+from bot.jobs.scene import Outcome, Scene, failed, failure_text
 from bot.jobs.turn import ModelTurns
 from bot.queue.batch import INTERRUPTIONS, Batch, LeaseLost
 from bot.queue.inbox import Inbox
 from bot.slack.api import SlackRefused
+from bot.slack.budget import StreamBudget
 from bot.slack.identity import People
 from bot.slack.payloads import TEXT_LIMIT, Said
-from bot.slack.reply import Answer, Replies, Reply
+from bot.slack.posts import Posts
+from bot.slack.reply import Answer, Reply
 from bot.slack.threads import Threads
 from bot.slack.words import Languages
 
@@ -34,7 +36,8 @@ TRIES_BEFORE_APOLOGY = 5
 class Answering:
     people: People
     languages: Languages
-    replies: Replies
+    posts: Posts
+    budget: StreamBudget
     threads: Threads
     history: History
     inbox: Inbox
@@ -48,19 +51,24 @@ class Answering:
         first, last = messages[0], messages[-1]
         person = await self.people.get(first.user)
         if person.standing == "bot" or (person.standing != "admitted" and all(m.to != "bot" for m in messages)):
-            return
+            return None
         words = self.languages.words(person.caller.locale)
-        place = await self.moving.arrive(batch, last, words) if last.moved_from else last.place
-        async with Reply(self.replies, batch, place, person) as reply:
+        try:
+            place = await self.moving.arrive(batch, last, words) if last.moved_from else last.place
+        except SlackRefused:  # The pointer promised a DM, so the apology goes where the pointer is.
+            apology = Answer(failure_text(words, "no_dm", batch))
+            return await Reply(self.posts, self.budget, batch, last.moved_from or last.place, person).finish(apology)
+        async with Reply(self.posts, self.budget, batch, place, person) as reply:
             if "answer" not in batch.notes:
                 id = await self.threads.conversation_of(first)
                 await self._record(Scene(batch, messages, person, words, place, reply, id, await self.history.load(id)))
             outcome, _, recorded = batch.notes["answer"].partition(" ")
+            answer = ANSWER.validate_json(recorded)
             try:
-                await reply.finish(ANSWER.validate_json(recorded))
+                await reply.finish(answer)
             except SlackRefused:  # The thread is locked or gone, or we were removed from the channel.
-                dm = await self.replies.posts.dm_with(first.user)
-                await Reply(self.replies, replace(batch, notes={}), dm, person).finish(ANSWER.validate_json(recorded))
+                dm = await self.posts.dm_with(first.user)
+                await Reply(self.posts, self.budget, replace(batch, notes={}), dm, person).finish(answer)
         first_text = (reply.first_shown_at or time.time()) - first.received_at
         log.info("turn", outcome=outcome, person=first.user, first_text=first_text, rerun=batch.rerun)
 
@@ -100,6 +108,7 @@ class Answering:
                 await self.catching_up.later(said)
         if limit := await self.quotas.exceeded(scene.person.caller.id, [said.ts for said in messages]):
             return Outcome(limit, Answer(scene.words(f"refusal.{limit}", limit=self.quotas.messages_per_minute)))
+        known_turns = len(conversation.turns)
         provenance = Provenance(conversation, self.turns.numbering)
         provenance.from_elsewhere(await self.catching_up.earlier(scene), links=False)
         if not messages[0].carries_on:
@@ -114,4 +123,6 @@ class Answering:
         except NeedsPrivacy:
             await self.proposing.withdraw(scene)
             outcome = await self.moving.leave(scene)
+        if outcome.name == "failed_filtered":  # Kept, it would get every later turn blocked too.
+            del conversation.turns[known_turns:]
         return replace(outcome, writes=[*outcome.writes, self.history.saving(scene.conversation_id, conversation)])

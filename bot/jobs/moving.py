@@ -32,6 +32,7 @@ class Moving:
                 "moved_from": scene.place,
                 "text": scene.text,
                 "files": [file for said in scene.messages for file in said.files],
+                "cards": scene.batch.notes.get("proposals", "").split(),
                 "overtaken": False,
                 "received_at": time.time(),
             }
@@ -48,5 +49,5 @@ class Moving:
             heading = words("reply.moved_here", channel=f"<#{said.moved_from.channel}>")
             body = [blocks.linked(heading), *blocks.sections(said.text[:QUOTED_CHARACTERS])]
             root = Post(f"{batch.id}-root", said.text or words("reply.moved"), body)
-            await batch.note("root", await self.posts.post(said.place, root, maybe_sent=batch.rerun))
+            await batch.note("root", await self.posts.during(batch).post(said.place, root, maybe_sent=batch.rerun))
         return replace(said.place, thread=batch.notes["root"])

@@ -42,7 +42,7 @@ class Outcomes:
         if "recorded" in batch.notes:
             return
         conversation = await self.history.load(proposal.conversation)
-        conversation.turns.append(Turn(person=proposal.person, messages=[Message("user", _note(proposal))]))
+        conversation.turns.append(outcome_turn(proposal))
         Provenance(conversation, self.numbering).from_elsewhere(proposal.result, links=False)
         writes = [self.history.saving(proposal.conversation, conversation)]
         if proposal.state is State.DONE and proposal.then:
@@ -50,15 +50,16 @@ class Outcomes:
         await batch.note("recorded", "", *writes)
 
 
-def _note(proposal: Proposal) -> str:
+def outcome_turn(proposal: Proposal) -> Turn:
     failure = proposal.failure
     outcome = ToolError(failure.code, failure.message) if failure else proposal.result
-    return notes.OUTCOME.format(
+    note = notes.OUTCOME.format(
         tool=proposal.tool,
         arguments=json.dumps(proposal.arguments, ensure_ascii=False)[:200],
         state=proposal.state,
         result="" if outcome is None else result_text(outcome),
     )
+    return Turn(person=proposal.person, messages=[Message("user", note)])
 
 
 def _continuation(proposal: Proposal, then: str) -> Said:

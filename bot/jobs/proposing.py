@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from bot.agent import notes
 from bot.approvals.proposal import Proposal, State
 from bot.approvals.proposals import Proposals
+from bot.jobs.outcomes import outcome_turn
 from bot.jobs.scene import Scene
-from bot.slack.api import SlackRefused
+from bot.slack.api import SlackDown, SlackRefused
 from bot.slack.cards import card, fits
 from bot.slack.posts import Posts
 from tools.registry import Preview, ToolError
@@ -27,33 +28,32 @@ class Proposing:
         proposal = self._proposal(scene, call, preview)
         if not fits(proposal, scene.words):
             raise ToolError("invalid_arguments", notes.TOO_LONG_FOR_A_CARD)
-        # The person may have pressed a card of this turn before its worker died.
-        for earlier in await self._of_turn(scene) if scene.batch.rerun else []:
-            if (earlier.tool, earlier.subject) == (
-                proposal.tool,
-                proposal.subject,
-            ) and earlier.state in CLICKED:
-                return notes.ALREADY_CONFIRMED
+        if any(earlier.state in CLICKED and earlier.same_as(proposal) for earlier in await self._of_turn(scene)):
+            return notes.ALREADY_CONFIRMED
         await scene.batch.note("proposals", f"{scene.batch.notes.get('proposals', '')} {proposal.id}")
         await self.proposals.add(proposal)
         try:
-            ts = await self.posts.post(scene.place, card(proposal, scene.words))
+            ts = await self.posts.during(scene.batch).post(scene.place, card(proposal, scene.words))
         except SlackRefused:
             await self.proposals.move(proposal.id, State.WITHDRAWN)
             raise ToolError("tool_failed", notes.FAILED) from None
+        except SlackDown:
+            await self.proposals.amend(proposal.id, card_owed=True)
+            return notes.WAITING
         posted = await self.proposals.amend(proposal.id, card=ts)
         if posted and posted.state is not State.PENDING:
             await self.proposals.settle(proposal.id)  # It moved on while its card was on the way.
         return notes.WAITING
 
     async def withdraw(self, scene: Scene) -> None:
-        """Takes back the waiting cards of a turn that starts again, or moves elsewhere."""
+        """Takes back the cards of a turn that starts again or moves. The model hears of those already pressed."""
         for proposal in await self._of_turn(scene):
-            await self.proposals.move(proposal.id, State.WITHDRAWN)
+            if not await self.proposals.move(proposal.id, State.WITHDRAWN) and proposal.state in CLICKED:
+                scene.conversation.turns.append(outcome_turn(proposal))
 
     async def _of_turn(self, scene: Scene) -> list[Proposal]:
-        found = [await self.proposals.get(id) for id in scene.batch.notes.get("proposals", "").split()]
-        return [proposal for proposal in found if proposal]
+        ids = [*scene.messages[0].cards, *scene.batch.notes.get("proposals", "").split()]
+        return [proposal for id in ids if (proposal := await self.proposals.get(id))]
 
     def _proposal(self, scene: Scene, call: Call, preview: Preview) -> Proposal:
         caller, now = scene.person.caller, time.time()

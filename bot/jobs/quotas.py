@@ -5,8 +5,6 @@ from typing import Literal
 
 from redis.asyncio import Redis
 
-from bot.store.atomic import Command
-
 # A set of message times, so that a rerun or a move to the DM does not count a message again.
 _CHECK = """
 local before = redis.call('SCARD', KEYS[1])
@@ -20,6 +18,7 @@ class Quotas:
     def __init__(self, redis: Redis, messages_per_minute: int, daily_tokens: int) -> None:
         self.messages_per_minute = messages_per_minute
         self._daily_tokens = daily_tokens
+        self._redis = redis
         self._check = redis.register_script(_CHECK)
 
     async def exceeded(self, person: str, times: list[str]) -> Literal["too_fast", "out_of_tokens"] | None:
@@ -30,8 +29,11 @@ class Quotas:
             return "too_fast"
         return "out_of_tokens" if int(tokens) >= self._daily_tokens else None
 
-    def spending(self, person: str, tokens: int) -> list[Command]:
-        return [("INCRBY", _tokens(person), tokens), ("EXPIRE", _tokens(person), 86400)]
+    async def spend(self, person: str, tokens: int) -> None:
+        pipe = self._redis.pipeline()
+        pipe.incrby(_tokens(person), tokens)
+        pipe.expire(_tokens(person), 86400)
+        await pipe.execute()
 
 
 def _tokens(person: str) -> str:

@@ -40,5 +40,8 @@ class Outcome:
 
 
 def failed(scene: Scene, kind: str) -> Outcome:
-    ending = scene.words("failure.ending", reference=scene.batch.id)
-    return Outcome(f"failed_{kind}", Answer(f"{scene.words(f'failure.{kind}')} {ending}"))
+    return Outcome(f"failed_{kind}", Answer(failure_text(scene.words, kind, scene.batch)))
+
+
+def failure_text(words: Words, kind: str, batch: Batch) -> str:
+    return f"{words(f'failure.{kind}')} {words('failure.ending', reference=batch.id)}"

@@ -63,9 +63,14 @@ class Settling:
 
     async def _draw(self, proposal: Proposal) -> None:
         place, post = Place.parse(proposal.place), card(proposal, self.languages.words(proposal.locale))
-        if ts := proposal.card or await self.posts.find(place, proposal.id):
-            with suppress(SlackRefused):
+        with suppress(SlackRefused):
+            if proposal.card:
+                return await self.posts.update(place, proposal.card, post)
+            if proposal.card_owed:
+                await self.proposals.amend(proposal.id, card=await self.posts.show(place, post), card_owed=False)
+                return None
+            if ts := await self.posts.find(place, proposal.id):
                 return await self.posts.update(place, ts, post)
         if proposal.state in RECEIPTS:  # The card is gone or out of reach, and the person must still hear.
             with suppress(SlackRefused):
-                await self.posts.post(await self.posts.dm_with(proposal.person), post, maybe_sent=True)
+                await self.posts.show(await self.posts.dm_with(proposal.person), post)

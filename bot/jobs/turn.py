@@ -55,10 +55,12 @@ class ModelTurns:
             outcome = failed(scene, error.kind)
         except TimeoutError:
             outcome = failed(scene, "timeout")
+        finally:
+            await self.quotas.spend(scene.person.caller.id, loop.tokens)
         if outcome.name != "answered":
             loop.messages.append(Message("assistant", notes.NO_ANSWER))
         scene.conversation.turns.append(Turn(person=scene.person.caller.id, messages=loop.messages))
-        return Outcome(outcome.name, outcome.answer, self.quotas.spending(scene.person.caller.id, loop.tokens))
+        return outcome
 
 
 def _question(scene: Scene) -> str:

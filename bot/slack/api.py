@@ -2,8 +2,9 @@
 
 import asyncio
 import random
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import Any, cast
 
 import aiohttp
@@ -42,13 +43,17 @@ class SlackDown(Later):
         self.code = code
 
 
+@dataclass(frozen=True)
 class SlackApi:
-    def __init__(self, client: AsyncWebClient) -> None:
-        self.client = client
+    client: AsyncWebClient
+    guard: Callable[[], Awaitable[None]] | None = None
+    """Awaited before every attempt, even after a 429. It raises if the work has passed to another worker."""
 
     async def once(self, method: str, /, *, wait: bool = True, **arguments: Any) -> Json:
         """For a call that must not happen twice. With `wait` off, a 429 is a refusal."""
         while True:
+            if self.guard:
+                await self.guard()
             try:
                 return cast(Json, (await self.raw(method, **arguments)).data)
             except SlackApiError as error:

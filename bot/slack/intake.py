@@ -44,7 +44,7 @@ class Intake:
             await self._whisper(click, "click.not_yours")
         else:
             to = State.CONFIRMED if click.action == CONFIRM else State.CANCELLED
-            await self.proposals.move(proposal.id, to, by=click.user, card=click.message, failure=None)
+            await self.proposals.move(proposal.id, to, by=click.user, failure=None)
             await self.proposals.settle(proposal.id)  # After a repeated or late click too: it redraws the card.
 
     async def _whisper(self, click: Click, phrase: str) -> None:

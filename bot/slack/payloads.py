@@ -33,6 +33,8 @@ class Said(BaseModel):
     overtaken: bool = False
     """Later messages of its thread were delivered before it, while we did not yet follow the thread."""
     moved_from: Place | None = None
+    cards: list[str] = []
+    """The proposals that its turn had made before it was moved."""
     carries_on: bool = False
     """Nobody typed it: it is the `then` of a card that they confirmed."""
 
@@ -64,7 +66,6 @@ class Click:
     value: str
     channel: str
     thread: str
-    message: str
 
 
 def read_event(body: Json, bot: Bot, now: float) -> Said | None:
@@ -110,5 +111,4 @@ def read_click(body: Json) -> Click | None:
         value=action.get("value", ""),
         channel=container.get("channel_id", ""),
         thread=container.get("thread_ts", ""),
-        message=container.get("message_ts", ""),
     )

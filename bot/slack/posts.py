@@ -3,8 +3,9 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from bot.queue.batch import Batch
 from bot.slack.api import Json, SlackApi, SlackDown, SlackRefused
 from bot.slack.identity import Bot
 from bot.slack.place import Place
@@ -34,8 +35,12 @@ class Post:
 
 class Posts:
     def __init__(self, api: SlackApi, bot: Bot) -> None:
-        self._api = api
+        self.api = api
         self._bot = bot
+
+    def during(self, batch: Batch) -> "Posts":
+        """The same, but silent from the moment that the batch passes to another worker."""
+        return Posts(replace(self.api, guard=batch.write), self._bot)
 
     async def post(self, place: Place, post: Post, *, maybe_sent: bool = False) -> str:
         """Returns the message's `ts`. `maybe_sent` says that an earlier attempt may have posted it."""
@@ -51,16 +56,22 @@ class Posts:
                 await asyncio.sleep(delay)
         raise AssertionError("unreachable")
 
+    async def show(self, place: Place, post: Post) -> str:
+        """Posts it, or brings an earlier copy up to date."""
+        if ts := await self.find(place, post.marker):
+            await self.update(place, ts, post)
+        return ts or await self.post(place, post)
+
     async def update(self, place: Place, ts: str, post: Post) -> None:
-        await self._api.call("chat.update", channel=place.channel, ts=ts, **post.content)
+        await self.api.call("chat.update", channel=place.channel, ts=ts, **post.content)
 
     async def delete(self, place: Place, ts: str) -> None:
         with suppress(SlackRefused):
-            await self._api.call("chat.delete", channel=place.channel, ts=ts)
+            await self.api.call("chat.delete", channel=place.channel, ts=ts)
 
     async def whisper(self, place: Place, user: str, text: str) -> None:
         """Only `user` sees it, and only for now."""
-        await self._api.once(
+        await self.api.once(
             "chat.postEphemeral",
             channel=place.channel,
             thread_ts=place.thread or None,
@@ -85,7 +96,7 @@ class Posts:
 
     async def read(self, place: Place, after: str | None = None) -> list[Json]:
         """A thread's messages, or the last day's at the top level of a channel. Oldest first."""
-        messages = await self._api.pages(
+        messages = await self.api.pages(
             "conversations.replies" if place.thread else "conversations.history",
             "messages",
             most=MOST_SEARCHED,
@@ -99,11 +110,11 @@ class Posts:
         return [once[ts] for ts in sorted(once)]
 
     async def dm_with(self, user: str) -> Place:
-        opened = await self._api.call("conversations.open", users=user)
+        opened = await self.api.call("conversations.open", users=user)
         return Place("private", opened["channel"]["id"])
 
     async def _send(self, place: Place, post: Post) -> str:
-        sent = await self._api.once(
+        sent = await self.api.once(
             "chat.postMessage",
             channel=place.channel,
             thread_ts=place.thread or None,

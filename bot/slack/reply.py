@@ -3,12 +3,12 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from bot.queue.batch import Batch
 from bot.slack import blocks
-from bot.slack.api import Json, SlackApi, SlackDown, SlackRefused
+from bot.slack.api import Json, SlackDown, SlackRefused
 from bot.slack.budget import StreamBudget
 from bot.slack.identity import Person
 from bot.slack.place import Place
@@ -29,20 +29,14 @@ class Answer:
     """Shown under it."""
 
 
-@dataclass(frozen=True)
-class Replies:
-    api: SlackApi
-    posts: Posts
-    budget: StreamBudget
-
-
 class Reply:
     """The batch's journal notes `opening` before a stream is asked for, and `stream` once it has a `ts`."""
 
-    def __init__(self, slack: Replies, batch: Batch, place: Place, asker: Person) -> None:
+    def __init__(self, posts: Posts, budget: StreamBudget, batch: Batch, place: Place, asker: Person) -> None:
         self.text = ""
         self.first_shown_at: float | None = None
-        self._slack = slack
+        self._posts = posts.during(batch)
+        self._budget = budget
         self._batch = batch
         self._place = place
         self._asker = asker
@@ -72,12 +66,18 @@ class Reply:
             under = answer.blocks if number == len(parts) - 1 else []
             post = Post(f"{self._batch.id}-{number}", part, [blocks.markdown(part), *under])
             if number > 0 or not await self._close_stream(part, post):
-                await self._slack.posts.post(self._place, post, maybe_sent=self._batch.rerun)
+                await self._post(post, plainly=[*blocks.sections(part), *under])
             self.first_shown_at = self.first_shown_at or time.time()
+
+    async def _post(self, post: Post, plainly: list[Json]) -> None:
+        try:
+            await self._posts.post(self._place, post, maybe_sent=self._batch.rerun)
+        except SlackRefused:  # Slack expands Markdown into blocks of its own, which may break its own limits.
+            await self._posts.post(self._place, replace(post, blocks=plainly))
 
     async def _stream(self) -> None:
         """Streaming is a nicety. After any trouble it just ends, and `finish` shows the rest."""
-        if self._ended.is_set() or not await self._slack.budget.take("stream") or self._ended.is_set():
+        if self._ended.is_set() or not await self._budget.take("stream") or self._ended.is_set():
             return
         await self._batch.note("opening", str(time.time()))
         with suppress(SlackRefused, SlackDown):
@@ -86,8 +86,7 @@ class Reply:
             await self._batch.note("stream", ts)
             pause = FIRST_PAUSE
             while not await self._ends_within(pause):
-                if self._sent != self.text[:STREAMED_CHARACTERS] and await self._slack.budget.take("append"):
-                    await self._batch.write()
+                if self._sent != self.text[:STREAMED_CHARACTERS] and await self._budget.take("append"):
                     await self._send("chat.appendStream", ts=ts)
                     pause *= PAUSE_GROWTH
 
@@ -103,7 +102,7 @@ class Reply:
         text = self.text[:STREAMED_CHARACTERS]
         chunks = _chunks(text.removeprefix(self._sent or ""))
         try:
-            result = await self._slack.api.once(
+            result = await self._posts.api.once(
                 method, wait=False, channel=self._place.channel, chunks=chunks, **arguments
             )
         except SlackDown:
@@ -122,7 +121,7 @@ class Reply:
         """Makes the streamed message show `post`. False if there is no such message."""
         if not (ts := self._batch.notes.get("stream") or await self._lost_stream(post.marker)):
             return False
-        api, stream = self._slack.api, {"channel": self._place.channel, "ts": ts}
+        api, stream = self._posts.api, {"channel": self._place.channel, "ts": ts}
         if self._sent is not None and text.startswith(self._sent):
             rest, under = _chunks(text.removeprefix(self._sent)), post.blocks[1:]
             with suppress(SlackRefused, SlackDown):
@@ -138,9 +137,9 @@ class Reply:
         with suppress(SlackRefused):  # It is stopped already, or Slack has expired it.
             await api.call("chat.stopStream", **stream)
         try:
-            await self._slack.posts.update(self._place, ts, post)
+            await self._posts.update(self._place, ts, post)
         except SlackRefused:
-            await self._slack.posts.delete(self._place, ts)
+            await self._posts.delete(self._place, ts)
             return False
         return True
 
@@ -148,7 +147,7 @@ class Reply:
         """A stream that Slack opened without our hearing of it. Only its author and time give it away."""
         if self._sent is not None or not (opening := self._batch.notes.get("opening")):
             return None
-        ours = await self._slack.posts.markers(self._place)
+        ours = await self._posts.markers(self._place)
         since = float(opening) - CLOCK_SLACK
         return next((ts for ts, found in ours if found in (None, marker) and float(ts) > since), None)
 

@@ -9,26 +9,34 @@ from bot.store.atomic import Command
 DM_GAP_SECONDS = 15 * 60
 OVERTAKING_SECONDS = 15 * 60  # Slack's last retry comes after about six minutes.
 
-# Fields: each asker, `since` the first mention, `quiet` from when someone else spoke, `unheard` a reply that
-# came before any mention. Times are message times, so that late or repeated deliveries decide alike.
+# Fields: each asker; `since` the first mention and `latest` the last; `aside` when an asker turned to a colleague;
+# `quiet` when someone else first spoke; `unheard` a reply that was passed over. These are message times, so that
+# late or repeated deliveries decide alike.
 _FOLLOW = """
-local user, ts, mentioned, kept, briefly = unpack(ARGV)
-local since, quiet, unheard, asker = unpack(redis.call('HMGET', KEYS[1], 'since', 'quiet', 'unheard', user))
-if mentioned == '1' then
-  redis.call('HSET', KEYS[1], user, 1, 'since', since and since < ts and since or ts)
+local user, ts, to, kept, briefly = unpack(ARGV)
+local since, latest, aside, quiet, unheard, asker =
+  unpack(redis.call('HMGET', KEYS[1], 'since', 'latest', 'aside', 'quiet', 'unheard', user))
+local function keep(field, old, is_better)
+  if not old or is_better then redis.call('HSET', KEYS[1], field, ts) end
+end
+if to == 'bot' then
+  keep(user)
+  keep('since', since, since and ts < since)
+  keep('latest', latest, latest and ts > latest)
   redis.call('EXPIRE', KEYS[1], kept)
   return unheard and unheard > ts and 'overtaken' or 'ours'
 end
-if not since or not asker then
-  if not unheard or unheard < ts then redis.call('HSET', KEYS[1], 'unheard', ts) end
-  if not since then
-    redis.call('EXPIRE', KEYS[1], briefly)
-  elseif ts > since and (not quiet or ts < quiet) then
-    redis.call('HSET', KEYS[1], 'quiet', ts)
-  end
+if not asker then
+  keep('unheard', unheard, unheard and ts > unheard)
+  if not since then redis.call('EXPIRE', KEYS[1], briefly) end
+  if since and ts > since then keep('quiet', quiet, quiet and ts < quiet) end
   return 'theirs'
 end
-if ts < since or (quiet and quiet < ts) then return 'theirs' end
+if to == 'others' then
+  keep('aside', aside, aside and ts > aside)
+  return 'theirs'
+end
+if ts < since or (quiet and quiet < ts) or (aside and latest < aside and aside < ts) then return 'theirs' end
 redis.call('EXPIRE', KEYS[1], kept)
 return 'ours'
 """
@@ -48,9 +56,9 @@ class Threads:
             return None
         verdict = await self._follow(
             [f"deskhand:thread:{said.place.lane}:askers"],
-            [said.user, said.ts, int(said.to == "bot"), self._seconds, OVERTAKING_SECONDS],
+            [said.user, said.ts, said.to, self._seconds, OVERTAKING_SECONDS],
         )
-        if verdict == "theirs" or said.to == "others":
+        if verdict == "theirs":
             return None
         return said.model_copy(update={"overtaken": True}) if verdict == "overtaken" else said
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scripted_model import call
+from tests.support.scripted_model import call, error
 
 
 async def test_a_dm_is_answered_from_the_articles(office, alice, model):
@@ -158,3 +158,25 @@ async def test_history_is_trimmed_without_orphaning_a_tool_result(closed_office,
         await alice.waits_for(f"Answer {number}.")
     assert "question 4" in model.last_prompt
     assert "question 0" not in model.last_prompt
+
+
+async def test_askers_who_turn_to_each_other_are_left_alone_until_the_next_mention(office, alice, bob, model):
+    root = await alice.mention(office.help, "wifi is down")
+    await office.idle()
+    await bob.mention(office.help, "mine too", root)
+    await alice.say(office.help, f"<@{bob.id}> are you on floor 3?", root)
+    await bob.say(office.help, "yes, by the kitchen", root)
+    await office.idle()
+    assert len(model.requests) == 2
+    await alice.mention(office.help, "it is floor 3", root)
+    await office.idle()
+    await alice.say(office.help, "yes please", root)
+    await office.idle()
+    assert len(model.requests) == 4
+
+
+async def test_a_message_that_the_provider_filtered_does_not_block_later_ones(office, alice, model):
+    model.will(error(400, {"error": {"code": "content_filter"}}))
+    await alice.waits_for("content filter", await alice.dm("forbidden words"))
+    await alice.waits_for("OK.", await alice.dm("vpn help"))
+    assert "forbidden" not in model.last_prompt

@@ -108,7 +108,7 @@ async def test_an_answer_waits_out_a_slack_outage_without_asking_the_model_again
 
 async def test_an_answer_that_the_channel_refuses_goes_to_the_dm(closed_office, alice):
     office = await closed_office.start(streams_per_minute=0)
-    office.slack.fail("chat.postMessage", "restricted_action_thread_locked")
+    office.slack.fail("chat.postMessage", "restricted_action_thread_locked", times=2)
     await alice.mention(office.help, "how?")
     assert await alice.waits_for("OK.", alice.dm_channel)
 
@@ -121,3 +121,9 @@ async def test_a_long_answer_is_split_without_breaking_its_code(office, alice, m
     assert len(parts) == 3
     assert all(part.count("```") == 2 for part in parts)
     assert [line for part in parts for line in part.splitlines() if line.startswith("echo")] == lines
+
+
+async def test_markdown_that_slack_refuses_is_shown_as_plain_text(closed_office, alice):
+    office = await closed_office.start(streams_per_minute=0)
+    office.slack.fail("chat.postMessage", "invalid_blocks", None, lambda call: call["blocks"][0]["type"] == "markdown")
+    assert await alice.waits_for("OK.", await alice.mention(office.help, "how?"))

@@ -6,7 +6,9 @@ import signal
 
 import pytest
 
+from bot.playground.faults import Fault
 from tests.support.people import eventually
+from tests.support.relay import Relay
 from tests.support.scripted_model import DISCONNECT, call, error
 
 
@@ -190,8 +192,35 @@ async def test_a_failure_gets_plain_words_a_reference_and_a_contact(office, alic
 
 async def test_a_message_that_cannot_be_shown_anywhere_does_not_block_its_thread(closed_office, alice):
     office = await closed_office.start(streams_per_minute=0)
-    office.slack.fail("chat.postMessage", "invalid_blocks", times=2)
+    office.slack.fail("chat.postMessage", "invalid_blocks", times=4)
     await alice.dm("one")
     await office.idle()
     await alice.waits_for("OK.", await alice.dm("two"))
     assert "deskhand_given_up 1.0" in (await office.get("/metrics"))[1]
+
+
+async def test_a_worker_that_lost_its_lease_during_a_429_does_not_post(closed_office, redis_url, alice):
+    async with Relay(redis_url) as relay:
+        office = await closed_office.start(redis_url=relay.url, streams_per_minute=0, lease_seconds=0.3)
+        office.slack.fail("chat.postMessage", Fault.RATE_LIMIT)
+        await alice.dm("hello")
+        await eventually(lambda: office.calls("chat.postMessage"))
+        relay.cut()
+        await office.start(streams_per_minute=0, lease_seconds=0.3)
+        await alice.waits_for("OK.")
+        relay.up = True
+        await asyncio.sleep(1.3)
+        assert await shown_when_idle(office, alice) == ["OK."]
+        await office.stop()
+
+
+async def test_a_rerun_offers_again_the_card_that_was_not_pressed(office, alice, model):
+    both = [call("create_ticket", title=title, description="d") for title in ("Screen", "Mouse")]
+    model.will(both, [asyncio.Event()], both, "Sorted.")
+    await alice.dm("two tickets please")
+    await alice.click(await alice.card("Mouse"))
+    await alice.waits_for("Opened IT-1001")
+    await office.restart()
+    await alice.waits_for("Sorted.")
+    await alice.waits_for("Withdrawn")
+    assert ["Screen" in message.shown for message in alice.sees() if message.buttons] == [True]

@@ -1,5 +1,7 @@
 """A thread holds only what all its readers may see, on screen and in its stored history."""
 
+import asyncio
+
 from tests.support.scripted_model import call
 
 
@@ -77,3 +79,21 @@ async def test_a_moved_turn_takes_back_the_card_that_it_left_behind(office, alic
     root = await alice.mention(office.help, "close 1001 and list the rest")
     await alice.waits_for("In private.")
     assert (await alice.waits_for("Withdrawn", root)).buttons == []
+
+
+async def test_a_card_pressed_before_the_move_is_not_offered_again(office, alice, model):
+    create, pressed = call("create_ticket", title="Mouse", description="Dead."), asyncio.Event()
+    model.will(create, [pressed, call("list_my_tickets")], create, "In private.")
+    await alice.mention(office.help, "open a ticket and list mine")
+    await alice.click(await alice.card())
+    await alice.waits_for("Opened IT-1001")
+    pressed.set()
+    await alice.waits_for("In private.")
+    assert "IT-1001" in model.last_prompt
+    assert not any(message.buttons for message in alice.sees())
+
+
+async def test_a_dm_that_slack_refuses_is_apologised_for_in_the_thread(office, alice, model):
+    office.slack.fail("chat.postMessage", "messages_tab_disabled", None, lambda call: call["channel"] != office.help.id)
+    model.will(call("list_my_tickets"))
+    assert await alice.waits_for("would not let me", await alice.mention(office.help, "my tickets"))

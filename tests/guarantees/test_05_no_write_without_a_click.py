@@ -127,3 +127,24 @@ async def test_a_click_does_not_wait_behind_a_turn(office, alice, model):
     await alice.dm("a slow question")
     await alice.click(card)
     assert await alice.waits_for("Closed IT-1001")
+
+
+async def test_two_comments_from_one_turn_both_stand(office, alice, model):
+    ticket = await office.file_ticket(alice)
+    model.will([call("comment_on_ticket", ticket_id=ticket, comment=text) for text in ("One", "Two")], "Two cards.")
+    await alice.waits_for("Two cards.", await alice.dm("add both"))
+    for text in "One", "Two":
+        card = await alice.card(text)
+        await alice.click(card)
+        await eventually(lambda card=card: "Added" in card.shown)
+    assert await office.comments(ticket) == ["One", "Two"]
+
+
+async def test_a_card_waits_out_a_slack_outage_without_asking_the_model_again(closed_office, alice, model):
+    office = await closed_office.start(lease_seconds=1)
+    office.slack.fail("chat.postMessage", Fault.SERVER_ERROR, times=3)
+    model.will(call("create_ticket", title="Mouse", description="Dead."), "Please confirm.")
+    await alice.dm("ticket please")
+    await alice.click(await alice.card())
+    await alice.waits_for("Opened IT-1001")
+    assert len(model.requests) == 2

@@ -4,6 +4,7 @@ import pytest
 
 from bot.playground.faults import Fault
 from tests.support.scripted_model import call
+from tools import ToolError
 from tools.tickets.builtin import BuiltinDesk
 
 
@@ -13,7 +14,7 @@ async def test_the_history_records_the_receipt(office, alice, model):
     model.will("It is IT-1001.")
     await alice.dm("what is its number?")
     assert (await alice.waits_for("It is IT-1001.")).shown == "It is IT-1001."
-    assert "ended as done" in model.last_prompt
+    assert "is now done" in model.last_prompt
 
 
 @pytest.mark.parametrize(("moved", "receipt"), [("needs_fields", "fill in some fields"), ("impossible", "follow-up")])
@@ -60,8 +61,16 @@ async def test_a_receipt_outlasts_a_slack_outage(closed_office, alice):
     assert await alice.waits_for("Closed IT-1001") is card
 
 
-async def test_a_receipt_reaches_the_person_though_the_card_is_gone(office, alice):
+async def test_a_receipt_reaches_the_person_though_the_card_is_gone(office, alice, monkeypatch):
     card = await office.card_for(alice, "close_ticket", ticket_id=await office.file_ticket(alice))
-    office.slack.fail("chat.update", "message_not_found", times=None)
-    await alice.click(card)
-    assert await alice.waits_for("Closed IT-1001") is not card
+    office.slack.fail("chat.update", "message_not_found", None, lambda call: call["ts"] == card.ts)
+
+    async def down(*_):
+        raise ToolError("tool_failed", "Down.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(BuiltinDesk, "move", down)
+        await alice.click(card)
+        receipt = await alice.waits_for("Not done")
+    await alice.click(receipt)
+    assert await alice.waits_for("Closed IT-1001") is receipt is not card

@@ -72,3 +72,10 @@ async def test_a_persons_daily_tokens_are_limited(closed_office, alice, bob, mod
     await alice.waits_for("today's allowance", await alice.dm("two"))
     await bob.waits_for("OK.", await bob.dm("one"))
     assert len(model.requests) == 2
+
+
+async def test_the_rounds_before_a_move_count_too(closed_office, alice, model):
+    office = await closed_office.start(daily_tokens_per_person=100)
+    model.will(call("list_my_tickets"))
+    await alice.mention(office.help, "my tickets")
+    assert await alice.waits_for("today's allowance", alice.dm_channel)
