@@ -2,12 +2,14 @@
 
 import json
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from redis.asyncio import Redis
 
+from tools.findings import Finding
 from tools.registry import Caller
-from tools.tickets.desk import LIST_LIMIT, Author, Comment, Moved, Ticket
+from tools.tickets.desk import LIST_LIMIT, Author, Changes, Comment, Moved, Ticket
 from tools.tickets.numbering import Numbering
 
 PREFIX = "deskhand:desk:"
@@ -21,6 +23,7 @@ if number == '' then number = tostring(1000 + redis.call('INCR', prefix .. 'coun
 local ticket = prefix .. 'ticket:' .. number
 redis.call('HSET', prefix .. 'keys', key, number)
 redis.call('HSET', ticket, 'updated', now, unpack(cjson.decode(fields)))
+redis.call('ZADD', prefix .. 'changes', redis.call('INCR', prefix .. 'writes'), number)
 if comment ~= '' then redis.call('RPUSH', ticket .. ':comments', comment) end
 local owner, status = unpack(redis.call('HMGET', ticket, 'owner', 'status'))
 redis.call('ZADD', prefix .. 'all:' .. owner, now, number)
@@ -72,9 +75,21 @@ class BuiltinDesk:
     async def written(self, ticket: Ticket, key: str) -> bool:
         return bool(await self._redis.hexists(f"{PREFIX}keys", key))
 
+    async def changes(self, cursor: str | None, watched: Mapping[str, str]) -> Changes:
+        rows: list[Any] = await self._redis.zrangebyscore(
+            f"{PREFIX}changes", f"({cursor or 0}", "+inf", withscores=True
+        )
+        ids = {self.numbering.id(number) for number, _ in rows}
+        return Changes(ids & watched.keys(), str(int(rows[-1][1])) if rows else cursor or "0")
+
+    async def check(self, known: Caller | None) -> list[Finding]:
+        return [Finding("ok", f"The built-in desk holds {await self._redis.zcard(f'{PREFIX}changes')} tickets.")]
+
     async def _write(self, number: str, author: Author, key: str, text: str = "", **fields: str) -> str:
         now = time.time()
-        comment = json.dumps({"id": key, "author": author.caller.name, "text": text, "at": now}) if text else ""
+        comment = (
+            json.dumps({"id": key, "author": author.caller.name, "text": text, "at": now, "own": True}) if text else ""
+        )
         flat = json.dumps([word for field in fields.items() for word in field])
         return str(await self._script([], [PREFIX, key, number, now, flat, comment]))
 

@@ -1,11 +1,13 @@
 """The seam between Deskhand and a ticket system."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from tools.findings import Finding
 from tools.registry import Caller
 from tools.tickets.numbering import Numbering
 
@@ -37,6 +39,15 @@ class Comment(BaseModel):
     author: str | None
     text: str
     at: datetime
+    own: bool = Field(False, exclude=True)
+    """The requester wrote it, through Deskhand or not, so it is no news to them."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    ids: set[str]
+    """Tickets that may have changed. Too many does no harm, as each is read and compared."""
+    cursor: str
 
 
 @dataclass(frozen=True)
@@ -78,3 +89,9 @@ class Desk(Protocol):
 
     async def written(self, ticket: Ticket, key: str) -> bool:
         """Whether a comment or move under this key reached the ticket. Raises if it cannot tell."""
+
+    async def changes(self, cursor: str | None, watched: Mapping[str, str]) -> Changes:
+        """Which watched tickets (id to `ref`) may have changed since the cursor. With none, any may have."""
+
+    async def check(self, known: Caller | None) -> list[Finding]:
+        """Proves the connection and each permission, and changes nothing. `known` has an account and a ticket."""

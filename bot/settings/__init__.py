@@ -23,21 +23,11 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import SetupError
+from bot.settings.articles import ArticleSettings
+from bot.settings.everyday import EverydaySettings
+from bot.settings.fields import FromHome, FromJson, Secret, WebUrl, url_of
+from bot.settings.tickets import TicketSettings
 from tools.network import Network
-
-
-def _url(*schemes: str) -> AfterValidator:
-    def check(url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in schemes or not (parts.hostname or parts.scheme == "unix"):
-            raise ValueError(f"must be a URL starting with {' or '.join(f'{s}://' for s in schemes)}")
-        try:
-            _ = parts.port
-        except ValueError:
-            raise ValueError("has a port that is not a number") from None
-        return url
-
-    return AfterValidator(check)
 
 
 def _token(prefix: str, other_prefix: str, other_name: str) -> AfterValidator:
@@ -51,13 +41,7 @@ def _token(prefix: str, other_prefix: str, other_name: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Secret = Annotated[str | None, Field(repr=False)]
-WebUrl = Annotated[str, _url("https", "http")]
-FromHome = BeforeValidator(lambda path: Path(path).expanduser())
-FromJson = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
-
-
-class Settings(BaseSettings):
+class Settings(ArticleSettings, TicketSettings, EverydaySettings, BaseSettings):
     # utf-8-sig, because Windows editors begin a file with a byte-order mark.
     model_config = SettingsConfigDict(
         env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
@@ -73,13 +57,11 @@ class Settings(BaseSettings):
     openai_api_key: Secret = None
     openai_base_url: WebUrl | None = None
     model_name: str = "gpt-6-luna"
+    model_api: Literal["chat"] = "chat"
     model_params: Annotated[dict[str, Any], NoDecode, FromJson] = {}
 
-    redis_url: Annotated[str, _url("redis", "rediss", "unix")] | None = Field(None, repr=False)
+    redis_url: Annotated[str, url_of("redis", "rediss", "unix")] | None = Field(None, repr=False)
     data_dir: Annotated[Path, FromHome] = Field(default_factory=lambda: platformdirs.user_data_path("deskhand"))
-
-    kb_path: Annotated[DirectoryPath, FromHome] | None = None
-    ticket_system: Literal["builtin"] = "builtin"
 
     host: str = "127.0.0.1"
     port: int = Field(3000, ge=0, le=65535)
@@ -117,12 +99,6 @@ class Settings(BaseSettings):
 
     def network(self) -> Network:
         return Network(self.https_proxy, self.no_proxy, self.ssl_cert_file)
-
-    def require(self, name: str, reason: str) -> str:
-        value: str | None = getattr(self, name)
-        if not value:
-            raise SetupError(f"{name.upper()} is not set. {reason}")
-        return value
 
 
 def load_settings(**overrides: Any) -> Settings:

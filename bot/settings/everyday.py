@@ -1,0 +1,7 @@
+"""The services behind the everyday tools."""
+
+from bot.settings.fields import Group
+
+
+class EverydaySettings(Group):
+    pass
