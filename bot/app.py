@@ -9,8 +9,6 @@ import structlog
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from bot.agent.chat import ChatModel
-from bot.agent.endpoint import Endpoint
 from bot.agent.history import History
 from bot.agent.model import Model
 from bot.approvals.proposals import Proposals
@@ -39,10 +37,11 @@ from bot.slack.receiver import Receiver
 from bot.slack.threads import Threads
 from bot.slack.words import Languages
 from bot.store.connection import open_store
-from tools.knowledge.folder import Folder
+from bot.wiring.articles import serving_knowledge
+from bot.wiring.desk import open_desk
+from bot.wiring.model import open_model
 from tools.knowledge.library import Knowledge
 from tools.knowledge.tools import search_kb
-from tools.tickets.builtin import BuiltinDesk
 from tools.tickets.desk import Desk
 from tools.tickets.tools import TICKET_TOOLS
 from tools.toolbox import Toolbox
@@ -79,12 +78,11 @@ async def run(settings: Settings, *, receive: bool = True, work: bool = True) ->
         checks: dict[str, Check] = {"redis": store.redis.ping}
 
         if work:
-            knowledge = Knowledge([Folder(settings.kb_path)] if settings.kb_path else [])
-            stack.callback(asyncio.create_task(_load(knowledge)).cancel)
+            knowledge = await enter(serving_knowledge(settings, store.redis, quick))
+            desk = await enter(open_desk(settings, store.redis))
             checks["index"] = lambda: asyncio.sleep(0, knowledge.ready)
-            endpoint = await enter(Endpoint(settings.openai_base_url, settings.openai_api_key, settings.network()))
-            model = ChatModel(endpoint, settings.model_name, settings.model_params)
-            worker = _worker(settings, store.redis, api, intake, model, knowledge)
+            model = await enter(open_model(settings))
+            worker = _worker(settings, store.redis, api, intake, model, knowledge, desk)
             quick.every(lease / 4, "sweep", worker.sweep)
             for jobs, handlers in (lanes, worker.lane_jobs()), (quick, worker.quick_jobs()):
                 running.tasks.append(await enter(jobs.working(handlers, lease)))
@@ -115,10 +113,9 @@ def _check_settings(settings: Settings, receive: bool, work: bool) -> str:
 
 
 def _worker(
-    settings: Settings, redis: Redis, api: SlackApi, intake: Intake, model: Model, knowledge: Knowledge
+    settings: Settings, redis: Redis, api: SlackApi, intake: Intake, model: Model, knowledge: Knowledge, desk: Desk
 ) -> Worker:
     inbox, proposals = intake.inbox, intake.proposals
-    desk = BuiltinDesk(redis)
     toolbox = Toolbox([search_kb, *TICKET_TOOLS], {Desk: desk, Knowledge: knowledge}, settings.tool_seconds)
     people = People(api, redis, intake.bot, settings.allow_guests)
     posts = Posts(api, intake.bot)
@@ -143,12 +140,6 @@ def _worker(
     settling = Settling(proposals, Acting(proposals, toolbox, people, settings.settle_seconds), posts, languages, inbox)
     outcomes = Outcomes(history, inbox, desk.numbering)
     return Worker(inbox, proposals, answering, outcomes, settling, people, posts, languages)
-
-
-async def _load(knowledge: Knowledge) -> None:
-    await knowledge.load()
-    for skipped in knowledge.skipped:
-        log.warning("article_skipped", source=skipped.source, cause=skipped.cause)
 
 
 async def _measure(metrics: Metrics, inbox: Inbox) -> bytes:

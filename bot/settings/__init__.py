@@ -1,16 +1,12 @@
 """Every setting, read from the environment or `.env`."""
 
-import json
 import ssl
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
-    DirectoryPath,
     Field,
     FilePath,
     NonNegativeInt,
