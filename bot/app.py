@@ -23,7 +23,7 @@ from bot.jobs.quotas import Quotas
 from bot.jobs.settling import Settling
 from bot.jobs.turn import ModelTurns
 from bot.jobs.worker import Worker
-from bot.logs import configure_logs
+from bot.logs import Observer, configure_logs
 from bot.metrics import Metrics
 from bot.queue.inbox import Inbox
 from bot.queue.jobs import open_jobs
@@ -60,11 +60,16 @@ class Running:
 
 
 @asynccontextmanager
-async def run(settings: Settings, *, receive: bool = True, work: bool = True) -> AsyncIterator[Running]:
-    """Deskhand, or one half of it. On the way out it stops receiving, then finishes or hands back its work."""
+async def run(
+    settings: Settings, *, receive: bool = True, work: bool = True, observe: Observer | None = None
+) -> AsyncIterator[Running]:
+    """Deskhand, or one half of it. On the way out it stops receiving, then finishes or hands back its work.
+
+    `observe`, if given, gets the log's events in place of standard error.
+    """
     token = _check_settings(settings, receive, work)
     metrics, running, lease = Metrics(), Running(), settings.lease_seconds
-    configure_logs(token, metrics.observe)
+    configure_logs(token, [metrics.observe, observe] if observe else [metrics.observe], silent=bool(observe))
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         store = await enter(open_store(settings))

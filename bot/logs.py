@@ -4,23 +4,28 @@ import hmac
 import logging
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import structlog
 from structlog.typing import EventDict
 
+Observer = Callable[[Mapping[str, Any]], None]
 
-def configure_logs(hash_key: str, observe: Callable[[Mapping[str, Any]], None]) -> None:
-    """JSON lines on standard error, or columns on a terminal. `observe` sees every event."""
+
+def configure_logs(hash_key: str, observers: Sequence[Observer], *, silent: bool = False) -> None:
+    """JSON lines on standard error, or columns on a terminal. `observers` see every event."""
 
     def scrub(_logger: object, _level: str, event: EventDict) -> EventDict:
         if person := event.get("person"):
             event["person"] = hmac.digest(hash_key.encode(), person.encode(), "sha256").hex()[:12]
         if isinstance(error := event.get("error"), BaseException):
             event["error"], event["raised_at"] = type(error).__name__, _raised_at(error)
-        observe(event)
+        for observe in observers:
+            observe(event)
+        if silent:
+            raise structlog.DropEvent
         return event
 
     structlog.configure(

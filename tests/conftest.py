@@ -18,6 +18,7 @@ def no_real_settings(monkeypatch, request):
     for name in Settings.model_fields.keys() - for_downloads:
         monkeypatch.delenv(name.upper(), raising=False)
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("EMBEDDING_MODEL", "none")
 
 
 @pytest.fixture(scope="session")

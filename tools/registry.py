@@ -22,7 +22,7 @@ class Caller:
 
 
 class Key(str):
-    """An action's idempotency key: the same on every attempt at one confirmed card."""
+    """The idempotency key: the same on every attempt at one confirmed card, or at one call of a turn."""
 
 
 class ToolError(Exception):
@@ -56,6 +56,8 @@ class Tool:
     read_only: bool
     shareable: bool
     links: bool
+    leaves_company: bool
+    unconfirmed: bool
     preview: Function | None
     look_up: Function | None
 
@@ -63,12 +65,18 @@ class Tool:
     def name(self) -> str:
         return self.function.__name__
 
+    @property
+    def needs_click(self) -> bool:
+        return not (self.read_only or self.unconfirmed)
+
 
 def tool(
     *,
     read_only: bool = False,
     shareable: bool = False,
     links: bool = False,
+    leaves_company: bool = False,
+    unconfirmed: bool = False,
     preview: Function | None = None,
     look_up: Function | None = None,
 ) -> Callable[[Function], Tool]:
@@ -77,10 +85,12 @@ def tool(
     read_only: it changes nothing, so it runs without a click.
     shareable: anyone in the company may see its result, so it runs in channels too.
     links: URLs in its result may be live links in an answer.
+    leaves_company: it sends its arguments outside, so it is withheld once a conversation holds private results.
+    unconfirmed: it writes something harmless with no click, and code reports that under the answer.
     preview: runs before an action's card is posted, and returns a `Preview` or refuses.
     look_up: runs after a crash or timeout. Returns the action's result if its `Key` was written, None if
         it was not, and raises if it cannot tell.
 
     `preview` and `look_up` take any of the tool's own parameters, by name, and whatever the program supplies.
     """
-    return lambda function: Tool(function, read_only, shareable, links, preview, look_up)
+    return lambda function: Tool(function, read_only, shareable, links, leaves_company, unconfirmed, preview, look_up)

@@ -83,7 +83,7 @@ class Toolbox:
             faults = (f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
             raise ToolError("invalid_arguments", "; ".join(faults)) from None
         values = checked.model_dump(mode="json")
-        then = None if tool.read_only else values.pop("then")
+        then = values.pop("then") if tool.needs_click else None
         return Call(tool, values, then or None)
 
     def restore(self, name: str, arguments: dict[str, Any]) -> Call:
@@ -128,7 +128,7 @@ class Toolbox:
             for name, kind in self._hints[tool.function].items()
             if not self._is_supplied(kind)
         }
-        if not tool.read_only:
+        if tool.needs_click:
             fields["then"] = (Then, None)
         config = ConfigDict(extra="forbid", str_strip_whitespace=True)
         return create_model(tool.name, __config__=config, **fields)

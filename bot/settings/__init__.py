@@ -53,7 +53,7 @@ class Settings(ArticleSettings, TicketSettings, EverydaySettings, BaseSettings):
     openai_api_key: Secret = None
     openai_base_url: WebUrl | None = None
     model_name: str = "gpt-6-luna"
-    model_api: Literal["chat"] = "chat"
+    model_api: Literal["chat", "responses"] = "chat"
     model_params: Annotated[dict[str, Any], NoDecode, FromJson] = {}
 
     redis_url: Annotated[str, url_of("redis", "rediss", "unix")] | None = Field(None, repr=False)

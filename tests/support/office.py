@@ -28,7 +28,7 @@ ARTICLES = {
 }
 SCOPES = yaml.safe_load((ROOT / "manifest.yml").read_text())["oauth_config"]["scopes"]["bot"]
 # The keys that docs/architecture.md lists as permanent, or as lasting until their work is done.
-LASTING = ["format", "audit", "desk:*", "lanes", "lane:*", "proposals", "jobs:*"]
+LASTING = ["format", "audit", "desk:*", "notes:*", "lanes", "lane:*", "proposals", "jobs:*"]
 
 
 class Office:
