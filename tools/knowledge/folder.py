@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from tools.findings import Finding
 from tools.knowledge.markdown import opening_heading
 from tools.knowledge.source import Article, Skipped
 
@@ -26,8 +27,16 @@ class Unusable(Exception):
 
 
 class Folder:
+    remote = False
+
     def __init__(self, path: Path) -> None:
+        self.name = f"folder {_printable(path.absolute())}"
         self._path = path
+
+    async def check(self) -> list[Finding]:
+        if await asyncio.to_thread(os.access, self._path, os.R_OK | os.X_OK):
+            return [Finding("ok", f"The {self.name} can be read.")]
+        return [Finding("fault", f"The {self.name} cannot be read.", "Check KB_PATH and the folder's permissions.")]
 
     async def read(self) -> list[Article | Skipped]:
         return await asyncio.to_thread(lambda: sorted(_walk(_real(self._path)), key=attrgetter("source")))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from tools.findings import Finding
+
 
 @dataclass(frozen=True)
 class Article:
@@ -23,5 +25,23 @@ class Skipped:
 
 
 class Source(Protocol):
+    @property
+    def name(self) -> str:
+        """For the operator and for keys: the same across restarts, and different for another choice of articles."""
+
+    @property
+    def remote(self) -> bool:
+        """Whether reading it spends somebody's rate limit."""
+
     async def read(self) -> Sequence[Article | Skipped]:
-        """Everything that all employees may read. Raises rather than give a part as if it were the whole."""
+        """Everything that all employees may read. Raises rather than give a part as if it were the whole.
+
+        It is called at intervals: what is unchanged is not parsed again, but who may read it is always asked afresh.
+        """
+
+    async def check(self) -> list[Finding]:
+        """Whether it is set up rightly, without reading the articles."""
+
+
+class SourceError(Exception):
+    """Why a source could not be read whole, in words for the operator, with no secret or content in them."""
