@@ -17,6 +17,7 @@ class Passage:
     score: float
     """Comparable only with the other scores of the same search."""
     text: str
+    confident: bool = False
 
 
 class Index:

@@ -3,6 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tools.knowledge.index import Index, Passage
 from tools.knowledge.source import Article, Skipped, Source
 from tools.registry import ToolError
@@ -37,3 +40,9 @@ class Knowledge:
         if self._index is None:
             raise ToolError("tool_failed", "The articles could not be loaded.")
         return await asyncio.to_thread(self._index.search, query, top_k)
+
+    async def relevant(self, question: str, top_k: int) -> list[Passage]:
+        return await self.search(question, top_k)
+
+    async def vectors(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
+        return None
