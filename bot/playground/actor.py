@@ -121,6 +121,17 @@ class Actor:
             self._follow(view, outcome.response)
         return Submission(outcome.acked)
 
+    async def stop(self, message: Message) -> None:
+        """Press the stop button in this message's thread. Changing the status is left to the app."""
+        working = self.workspace.statuses.get((message.channel, message.root_ts)) == "processing"
+        if not (working and self.stand_in.agent_features and self.workspace.can_see(self.user, message)):
+            raise NotPossible(f"{self.user.name} sees no stop button there.")
+        replies = self.workspace.channels[message.channel].replies.get(message.root_ts, [])
+        streams = {reply: reply.stream for reply in replies if reply.stream and reply.streaming}
+        for reply, stream in streams.items():
+            self.workspace.end_stream(reply, stream, "stopped_by_user")
+        await self.stand_in.publish(payloads.session_stopped(self.workspace, self.user, message, list(streams)))
+
     def close_modal(self) -> None:
         if self.modal:
             self.workspace.close_modal(self.id)

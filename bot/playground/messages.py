@@ -7,13 +7,15 @@ from typing import Literal
 from bot.playground import markup
 from bot.playground.blocks import Json, buttons_in, text_of
 
+StreamEnd = Literal["stopped", "stopped_by_user", "expired"]
+
 
 @dataclass
 class Stream:
     """What has been streamed into a message."""
 
     started: float
-    state: Literal["open", "stopped", "expired"] = "open"
+    state: Literal["open"] | StreamEnd = "open"
     form: str | None = None
     """`chunks` or `markdown_text`: a stream is locked to the one that it began with."""
     markdown: str = ""

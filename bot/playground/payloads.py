@@ -150,6 +150,12 @@ def home_opened(workspace: Workspace, user: User, tab: str) -> Json:
     return _envelope(workspace, workspace.dm_with(user), event)
 
 
+def session_stopped(workspace: Workspace, user: User, message: Message, streams: list[Message]) -> Json:
+    event = {"type": "agent_session_stopped", "user": user.id, "thread_ts": message.root_ts}
+    stopped = {"streaming_message_ts": [stream.ts for stream in streams]}
+    return _envelope(workspace, workspace.channels[message.channel], event | stopped)
+
+
 def _interaction(workspace: Workspace, kind: str, trigger: Trigger) -> Json:
     user = workspace.users[trigger.user]
     return {

@@ -14,6 +14,7 @@ from bot.playground.api.methods import ALL_SCOPES, METHODS, Method
 from bot.playground.blocks import Json
 from bot.playground.delivery import Delivery
 from bot.playground.faults import Fault, How, Rule, take_fault
+from bot.playground.files import File, Files
 from bot.playground.payloads import message_events
 from bot.playground.rate_limits import RateLimits
 from bot.playground.recorded import adopt
@@ -22,7 +23,8 @@ from bot.playground.workspace import Change, Workspace
 __all__ = ["Fault", "StandIn"]
 
 _HOST = "127.0.0.1"
-_JSON_IN_FORMS = ("blocks", "chunks", "metadata", "view", "attachments")
+_JSON_IN_FORMS = ("blocks", "chunks", "metadata", "view", "attachments", "prompts")
+_SIGN_IN_PAGE = "<!DOCTYPE html><html><title>Slack</title><h1>Sign in to Playground</h1></html>"
 
 
 class StandIn(Delivery):
@@ -47,7 +49,10 @@ class StandIn(Delivery):
         """Whether the bot's own posts and edits come back to it as events."""
         self.block_mismatch = False
         """Whether `chat.update` refuses to put other blocks in place of streamed text."""
+        self.agent_features = True
+        """Whether the workspace's plan has statuses, the stop button and suggested prompts."""
         self.page_size = 1000
+        self.files: Files = {}
         self.calls: list[tuple[str, Json]] = []
         self.refusals: list[tuple[str, str]] = []
         """The calls that were the app's own mistake."""
@@ -56,6 +61,7 @@ class StandIn(Delivery):
         self.app = web.Application(client_max_size=8 * 2**20)
         self.app.router.add_route("*", "/api/{method}", self._serve_call)
         self.app.router.add_get("/socket", self._serve_socket)
+        self.app.router.add_get("/files-pri/{file}/{name:.*}", self._serve_file)
         self._ssl = ssl
         self._rules: list[Rule] = []
         self._rate_limits = RateLimits()
@@ -112,6 +118,12 @@ class StandIn(Delivery):
         adopt(self.workspace, body)
         return (await self.attempt(body, retry)).acked
 
+    def upload(self, name: str, data: bytes, mimetype: str, *, stub: bool = False) -> Json:
+        """An entry for a message's `files`. A stub, as Slack Connect sends, has nothing but the id."""
+        file = File(self.workspace.mint_id("F"), name, data, mimetype, self.url)
+        self.files[file.id] = file
+        return file.stub() if stub else file.entry()
+
     def may_receive(self, body: Json) -> bool:
         event = body["event"]
         if event["type"] == "app_mention":
@@ -128,6 +140,14 @@ class StandIn(Delivery):
         if request.query.get("ticket") != self.app_token:
             raise web.HTTPUnauthorized
         return await self.sockets.serve(request)
+
+    async def _serve_file(self, request: web.Request) -> web.Response:
+        if request.headers.get("Authorization") != f"Bearer {self.bot_token}" or "files:read" not in self.scopes:
+            return web.Response(text=_SIGN_IN_PAGE, content_type="text/html")  # With status 200, as Slack does.
+        file = self.files.get(request.match_info["file"])
+        if file is None:
+            raise web.HTTPNotFound
+        return web.Response(body=file.data, headers={"Content-Type": file.mimetype})
 
     async def _serve_call(self, request: web.Request) -> web.Response:
         name = request.match_info["method"]
@@ -172,7 +192,8 @@ class StandIn(Delivery):
             response.headers["Retry-After"] = str(wait)
             return response
         socket_url = f"{self.url.replace('http', 'ws', 1)}/socket?ticket={self.app_token}"
-        call = Call(self.workspace, arguments, self.scopes, socket_url, self.block_mismatch, self.page_size)
+        switches = self.block_mismatch, self.page_size, self.agent_features
+        call = Call(self.workspace, arguments, self.scopes, socket_url, *switches, self.files)
         if method.scope:
             call.need(method.scope)
         self.workspace.expire_streams()

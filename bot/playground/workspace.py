@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.playground.blocks import Json, with_ids
-from bot.playground.messages import Message, Stream, View, moment
+from bot.playground.messages import Message, Stream, StreamEnd, View, moment
 
 __all__ = ["Change", "Channel", "Message", "Trigger", "User", "View", "Workspace"]
 
@@ -90,7 +90,7 @@ class Trigger:
 
 @dataclass(frozen=True)
 class Change:
-    kind: Literal["posted", "streamed", "edited", "deleted", "view"]
+    kind: Literal["posted", "streamed", "edited", "deleted", "view", "session"]
     message: Message | None = None
     previous: Message | None = None
     view: View | None = None
@@ -113,6 +113,10 @@ class Workspace:
         self.modals: defaultdict[str, list[View]] = defaultdict(list)
         """Each user's stack of open modals."""
         self.homes: dict[str, View] = {}
+        self.statuses: dict[tuple[str, str], str] = {}
+        """The status of the agent's session in each thread, by channel id and `thread_ts`."""
+        self.prompts: dict[str, list[Json]] = {}
+        """The prompts that the app suggests, by the id of the DM."""
         self.pings: list[str] = []
         """Every token in the bot's text that would notify someone."""
         self.unfurls: list[str] = []
@@ -208,7 +212,7 @@ class Workspace:
         message.deleted = True
         self.announce(Change("deleted", message))
 
-    def end_stream(self, message: Message, stream: Stream, how: Literal["stopped", "expired"]) -> None:
+    def end_stream(self, message: Message, stream: Stream, how: StreamEnd) -> None:
         previous = message.snapshot()
         stream.state = how
         self.announce(Change("edited", message, previous))
@@ -218,6 +222,11 @@ class Workspace:
             message, stream = self._streams.popleft()
             if stream.state == "open" and not message.deleted:
                 self.end_stream(message, stream, "expired")
+                self.set_status(message.channel, message.root_ts, "active")
+
+    def set_status(self, channel_id: str, thread_ts: str, status: str) -> None:
+        self.statuses[channel_id, thread_ts] = status
+        self.announce(Change("session"))
 
     def add_trigger(self, user: User, message: Message | None = None) -> Trigger:
         trigger = Trigger(self.mint_id("trigger."), user.id, self.now(), message)

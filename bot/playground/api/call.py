@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bot.playground.blocks import Json
+from bot.playground.files import Files
 from bot.playground.workspace import Channel, Message, User, Workspace
 
 _SCOPE_FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
@@ -30,6 +31,8 @@ class Call:
     socket_url: str
     block_mismatch: bool
     page_size: int
+    agent_features: bool
+    files: Files
 
     def optional(self, name: str) -> str:
         value = self.arguments.get(name, "")
@@ -54,8 +57,8 @@ class Call:
             return user
         raise Refusal("user_not_found")
 
-    def channel(self, *, joined: bool = True) -> Channel:
-        channel = self.workspace.channels.get(self.required("channel"))
+    def channel(self, name: str = "channel", *, joined: bool = True) -> Channel:
+        channel = self.workspace.channels.get(self.required(name))
         member = channel is not None and self.workspace.bot_user_id in channel.members
         if channel is None or (not member and channel.kind != "channel"):
             raise Refusal("channel_not_found")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.playground.api import chat, conversations, identity, streams, views
+from bot.playground.api import chat, conversations, files, identity, sessions, streams, views
 from bot.playground.api.call import Call
 from bot.playground.blocks import Json
 from bot.playground.rate_limits import Rate
@@ -48,6 +48,9 @@ METHODS = {
     "chat.startStream": Method(streams.start, _TIER_2, "chat:write"),
     "chat.appendStream": Method(streams.append, _TIER_4, "chat:write"),
     "chat.stopStream": Method(streams.stop, _TIER_2, "chat:write"),
+    "agents.sessions.setStatus": Method(sessions.set_status, _TIER_3, "chat:write"),
+    "assistant.threads.setSuggestedPrompts": Method(sessions.suggest_prompts, _TIER_3, "assistant:write"),
+    "files.info": Method(files.info, _TIER_4, "files:read"),
     "views.open": Method(views.open_modal, _TIER_4),
     "views.update": Method(views.update, _TIER_4),
     "views.publish": Method(views.publish, _TIER_4),

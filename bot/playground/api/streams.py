@@ -8,6 +8,7 @@ from bot.playground.api.block_kit import MARKDOWN_CHARACTERS, MESSAGE_BLOCKS, va
 from bot.playground.api.call import Call, Refusal
 from bot.playground.api.chat import metadata_of
 from bot.playground.api.schema import by_type, enforce, instance, list_of, one_of, record, string
+from bot.playground.api.sessions import STATUSES
 from bot.playground.blocks import Json
 from bot.playground.messages import Message, Stream
 from bot.playground.payloads import message_object
@@ -80,6 +81,8 @@ def _open_stream(call: Call, *, stopping: bool) -> tuple[Message, Stream]:
     message = call.own_message("message_not_owned_by_app")
     if message.stream and message.streaming:
         return message, message.stream
+    if message.stream and message.stream.state == "stopped_by_user":
+        raise Refusal("stopped_by_user", blameless=True)
     # An app cannot see an expiry coming, and after a crash it stops a stream without knowing its state.
     expired = message.stream is not None and message.stream.state == "expired"
     raise Refusal("message_not_in_streaming_state", blameless=expired or stopping)
@@ -100,6 +103,7 @@ def start(call: Call) -> Json:
     message = Message(channel.id, workspace.mint_ts(), workspace.bot_user_id, "", thread_ts, stream=stream)
     _extend(call, message, stream)
     workspace.post(message)
+    workspace.set_status(channel.id, message.root_ts, "processing")
     return {"channel": channel.id, "ts": message.ts}
 
 
@@ -114,10 +118,11 @@ def append(call: Call) -> Json:
 
 def stop(call: Call) -> Json:
     message, stream = _open_stream(call, stopping=True)
-    statuses = one_of("", "processing", "active", "suspended", "closed")
-    enforce(statuses, call.optional("session_status"), "/session_status", "invalid_arguments")
+    status = call.optional("session_status") or "active"
+    enforce(STATUSES, status, "/session_status", "invalid_arguments")
     metadata = metadata_of(call)
     _extend(call, message, stream, last=True)
     message.metadata = metadata
     call.workspace.end_stream(message, stream, "stopped")
+    call.workspace.set_status(message.channel, message.root_ts, status)
     return {"channel": message.channel, "ts": message.ts, "message": message_object(call.workspace, message)}
