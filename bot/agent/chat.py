@@ -14,6 +14,7 @@ from tools.toolbox import Schema
 # Finish reasons. After OpenAI's own come Zhipu's, then Mistral's and DeepSeek's.
 _FILTERED = ("content_filter", "sensitive")
 _STOPPED_SHORT = ("length", "network_error", "model_length", "error", "insufficient_system_resource")
+_IMAGE_TOKENS = 1000
 
 
 class ChatModel:
@@ -57,7 +58,7 @@ class ChatModel:
             finish_reason=reason,
             # Either ending will do: OpenRouter can leave out the reason, and others `[DONE]`.
             cut_off=reason in _STOPPED_SHORT or not (reason or done),
-            prompt_tokens=answer.usage.get("prompt_tokens") or estimate_tokens(str(request)),
+            prompt_tokens=answer.usage.get("prompt_tokens") or _estimate_read(system, messages, tools),
             completion_tokens=answer.usage.get("completion_tokens") or _estimate_written(message),
         )
 
@@ -71,6 +72,11 @@ class ChatModel:
             "tools": [{"type": "function", "function": vars(tool)} for tool in tools] or None,
         }
         return {key: value for key, value in request.items() if value is not None}
+
+
+def _estimate_read(system: str, messages: Sequence[Message], tools: Sequence[Schema]) -> int:
+    pictures = sum(len(message.images) for message in messages)
+    return estimate_tokens(f"{system}{tools}") + sum(map(_estimate_written, messages)) + pictures * _IMAGE_TOKENS
 
 
 def _estimate_written(message: Message) -> int:

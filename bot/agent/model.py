@@ -27,6 +27,8 @@ class Message:
     provider: str = ""
     """On the model's message, who wrote it. Only they get its `echo` fields, and its calls', back."""
     echo: dict[str, Any] = field(default_factory=dict)
+    images: tuple[str, ...] = ()
+    """On a user's message, pictures as data URLs."""
 
 
 @dataclass(frozen=True)

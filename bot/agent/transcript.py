@@ -22,11 +22,13 @@ def _alternating(messages: Sequence[Message]) -> list[Message]:
     """Mistral's templates refuse the same speaker twice running, and a user straight after a tool."""
     turns: list[Message] = []
     for message in messages:
-        if message.role != "tool" and not message.calls and not message.text.strip():
+        if message.role != "tool" and not (message.calls or message.images or message.text.strip()):
             continue
         previous = turns[-1].role if turns else None
         if previous == message.role != "tool":
-            message = replace(message, text=f"{turns.pop().text}\n\n{message.text}".rstrip())
+            first = turns.pop()
+            text = f"{first.text}\n\n{message.text}".rstrip()
+            message = replace(message, text=text, images=first.images + message.images)
         elif (previous, message.role) == ("tool", "user"):
             turns.append(_NO_REPLY)
         turns.append(message)
@@ -35,7 +37,7 @@ def _alternating(messages: Sequence[Message]) -> list[Message]:
 
 def _write(message: Message, provider: str, profile: Profile) -> dict[str, Any]:
     if message.role == "user":
-        return {"role": "user", "content": message.text}
+        return {"role": "user", "content": _parts(message) if message.images else message.text}
     if message.role == "tool":
         return {"role": "tool", "tool_call_id": message.call_id, "content": message.text}
     own = message.provider == provider
@@ -49,6 +51,11 @@ def _write(message: Message, provider: str, profile: Profile) -> dict[str, Any]:
             _write_call(call) | (call.echo if signed else profile.blank_call_echo) for call in message.calls
         ]
     return written
+
+
+def _parts(message: Message) -> list[dict[str, Any]]:
+    words = [{"type": "text", "text": message.text}] if message.text.strip() else []
+    return [*words, *({"type": "image_url", "image_url": {"url": url}} for url in message.images)]
 
 
 def _write_call(call: ToolCall) -> dict[str, Any]:

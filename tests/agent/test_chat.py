@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.agent.model import Message, ToolCall
+from bot.agent.model import Message, ModelError, ToolCall
 from tests.support.chat import HELLO, connected, results
 from tests.support.scripted_model import REASONING, SIGNATURE, call
 
@@ -158,3 +158,21 @@ async def test_half_a_surrogate_pair_in_a_question_is_replaced():
     async with connected() as chat:
         await chat.ask(Message("user", "打印机 \ud83d"))
     assert chat.server.last_prompt.endswith("打印机 ?")
+
+
+async def test_images_survive_the_merging_of_messages_and_are_not_counted_as_text():
+    first, second = "data:image/png;base64," + "A" * 90_000, "data:image/jpeg;base64,BBBB"
+    async with connected(provider="mistral") as chat:
+        chat.server.usage = None
+        completion = await chat.ask(Message("user", "", images=(first,)), Message("user", "See?", images=(second,)))
+    assert chat.server.images == [first, second]
+    assert chat.server.last_prompt.endswith("See?")
+    assert 2000 < completion.prompt_tokens < 2200
+
+
+async def test_a_text_only_model_rejects_an_image_and_takes_the_words_alone():
+    async with connected() as chat:
+        chat.server.text_only = True
+        with pytest.raises(ModelError, match="rejected"):
+            await chat.ask(Message("user", "", images=("data:image/png;base64,AAAA",)))
+        assert (await chat.ask()).message.text == "OK."

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 from tests.support.shared import SHARED, is_absent
 
 PORTABLE = {"model", "messages", "tools", "stream", "role", "content", "tool_calls", "tool_call_id"}
-PORTABLE |= {"id", "type", "function", "text", "max_tokens", "temperature"}
+PORTABLE |= {"id", "type", "function", "text", "image_url", "max_tokens", "temperature"}
 OPENAI = {"stream_options", "store", "reasoning_effort", "max_completion_tokens"}
 
 # The fields that each provider is known to take beyond the portable ones, at any level of a request.

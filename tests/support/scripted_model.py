@@ -89,6 +89,7 @@ class ScriptedModel:
     def __init__(self, provider=None, ssl=None):
         self.provider = provider
         self.otherwise = "OK."
+        self.text_only = False  # Refuses a request that holds an image.
         self.usage = {"prompt_tokens": 100, "completion_tokens": 10}
         self.requests = []
         self.headers = []
@@ -120,6 +121,12 @@ class ScriptedModel:
         return "\n".join(map(_text_of, self.requests[-1]["messages"]))
 
     @property
+    def images(self):
+        """The data URL of every image in the last request."""
+        parts = (part for message in self.requests[-1]["messages"] for part in _parts_of(message))
+        return [part["image_url"]["url"] for part in parts if "image_url" in part]
+
+    @property
     def tool_results(self):
         """What the tool messages in the last request say, parsed."""
         return [json.loads(m["content"]) for m in self.requests[-1]["messages"] if m["role"] == "tool"]
@@ -138,6 +145,9 @@ class ScriptedModel:
         if found := faults(body, self.provider):
             self.refusals += found
             refusal = {"type": "invalid_request_error", "message": found[0]}
+            return web.json_response({"error": refusal}, status=400)
+        if self.text_only and self.images:
+            refusal = {"type": "invalid_request_error", "message": "This model does not support image input."}
             return web.json_response({"error": refusal}, status=400)
         step = self._steps.popleft() if self._steps else self.otherwise
         while callable(step):
@@ -202,6 +212,10 @@ class ScriptedModel:
             yield {"index": index, "function": {"arguments": part}}
 
 
-def _text_of(message):
+def _parts_of(message):
     content = message.get("content") or ""
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return [{"text": content}] if isinstance(content, str) else content
+
+
+def _text_of(message):
+    return "".join(part.get("text", "") for part in _parts_of(message))
