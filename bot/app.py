@@ -13,15 +13,15 @@ from bot.agent.history import History
 from bot.agent.model import Model
 from bot.approvals.proposals import Proposals
 from bot.health import Check, listening
-from bot.jobs.acting import Acting
-from bot.jobs.answering import Answering
-from bot.jobs.catching_up import CatchingUp
-from bot.jobs.moving import Moving
-from bot.jobs.outcomes import Outcomes
-from bot.jobs.proposing import Proposing
-from bot.jobs.quotas import Quotas
-from bot.jobs.settling import Settling
-from bot.jobs.turn import ModelTurns
+from bot.jobs.cards.acting import Acting
+from bot.jobs.turns.answering import Answering
+from bot.jobs.turns.catching_up import CatchingUp
+from bot.jobs.turns.moving import Moving
+from bot.jobs.cards.outcomes import Outcomes
+from bot.jobs.turns.proposing import Proposing
+from bot.jobs.turns.quotas import Quotas
+from bot.jobs.cards.settling import Settling
+from bot.jobs.turns.with_model import ModelTurns
 from bot.jobs.worker import Worker
 from bot.logs import Observer, configure_logs
 from bot.metrics import Metrics

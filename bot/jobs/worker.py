@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter
 
 from bot.approvals.proposals import SETTLE, Proposals
-from bot.jobs.answering import Answering
-from bot.jobs.outcomes import CardEnded, Outcomes
-from bot.jobs.settling import Settling
+from bot.jobs.turns.answering import Answering
+from bot.jobs.cards.outcomes import CardEnded, Outcomes
+from bot.jobs.cards.settling import Settling
 from bot.queue.batch import Batch
 from bot.queue.inbox import DRAIN, Inbox
 from bot.queue.jobs import Handler

@@ -8,10 +8,10 @@ from bot.agent.dispatch import Dispatcher
 from bot.agent.history import Turn
 from bot.agent.loop import Loop
 from bot.agent.model import Message, Model, ModelError
-from bot.jobs.proposing import Proposing
+from bot.jobs.turns.proposing import Proposing
 from bot.jobs.provenance import Provenance
-from bot.jobs.quotas import Quotas
-from bot.jobs.scene import Outcome, Scene, failed
+from bot.jobs.turns.quotas import Quotas
+from bot.jobs.turns.scene import Outcome, Scene, failed
 from bot.slack import blocks
 from bot.slack.reply import Answer
 from bot.slack.safe_text import SafeText

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from bot.agent import notes
 from bot.approvals.proposal import Proposal, State
 from bot.approvals.proposals import Proposals
-from bot.jobs.outcomes import outcome_turn
-from bot.jobs.scene import Scene
+from bot.jobs.cards.outcomes import outcome_turn
+from bot.jobs.turns.scene import Scene
 from bot.slack.api import SlackDown, SlackRefused
 from bot.slack.cards import card, fits
 from bot.slack.posts import Posts

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from bot.agent.history import History
-from bot.jobs.scene import Outcome, Scene
+from bot.jobs.turns.scene import Outcome, Scene
 from bot.queue.batch import Batch
 from bot.queue.inbox import Inbox
 from bot.slack import blocks

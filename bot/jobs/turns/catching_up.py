@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.agent import notes
 from bot.agent.history import Turn
 from bot.agent.model import Message
-from bot.jobs.scene import Scene
+from bot.jobs.turns.scene import Scene
 from bot.slack.api import SlackRefused
 from bot.slack.identity import People
 from bot.slack.intake import Intake

@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 
 from bot.agent.dispatch import NeedsPrivacy
 from bot.agent.history import History
-from bot.jobs.catching_up import CatchingUp
-from bot.jobs.moving import Moving
-from bot.jobs.proposing import Proposing
+from bot.jobs.turns.catching_up import CatchingUp
+from bot.jobs.turns.moving import Moving
+from bot.jobs.turns.proposing import Proposing
 from bot.jobs.provenance import Provenance
-from bot.jobs.quotas import Quotas
-from bot.jobs.scene import Outcome, Scene, failed, failure_text
-from bot.jobs.turn import ModelTurns
+from bot.jobs.turns.quotas import Quotas
+from bot.jobs.turns.scene import Outcome, Scene, failed, failure_text
+from bot.jobs.turns.with_model import ModelTurns
 from bot.queue.batch import INTERRUPTIONS, Batch, LeaseLost
 from bot.queue.inbox import Inbox
 from bot.slack.api import SlackRefused

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from bot.approvals.proposal import Proposal, State
 from bot.approvals.proposals import Proposals
-from bot.jobs.acting import Acting
-from bot.jobs.outcomes import outcome_item
+from bot.jobs.cards.acting import Acting
+from bot.jobs.cards.outcomes import outcome_item
 from bot.queue.inbox import Inbox
 from bot.slack.api import SlackDown, SlackRefused
 from bot.slack.cards import card

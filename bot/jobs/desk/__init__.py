@@ -1,0 +1,1 @@
+"""The desk around the conversations: ticket updates, the staff channel, incidents."""
