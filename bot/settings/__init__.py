@@ -22,6 +22,7 @@ from bot.errors import SetupError
 from bot.settings.articles import ArticleSettings
 from bot.settings.everyday import EverydaySettings
 from bot.settings.fields import FromHome, FromJson, Secret, WebUrl, url_of
+from bot.settings.sources import SourceSettings
 from bot.settings.tickets import TicketSettings
 from tools.network import Network
 
@@ -37,7 +38,7 @@ def _token(prefix: str, other_prefix: str, other_name: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Settings(ArticleSettings, TicketSettings, EverydaySettings, BaseSettings):
+class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings, BaseSettings):
     # utf-8-sig, because Windows editors begin a file with a byte-order mark.
     model_config = SettingsConfigDict(
         env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
