@@ -8,9 +8,12 @@ from typing import Any
 
 from bot.playground import markup, payloads
 from bot.playground.api.block_kit import valid_view
-from bot.playground.blocks import Json, action_id, buttons_in
+from bot.playground.blocks import Button, Json, action_id, buttons_in
+from bot.playground.messages import moment
 from bot.playground.server import StandIn
 from bot.playground.workspace import Channel, Message, User, View
+
+NO_ANSWER = "The app did not answer in time. Please try again."
 
 
 class NotPossible(Exception):
@@ -46,6 +49,11 @@ class Actor:
     @property
     def home(self) -> View | None:
         return self.workspace.homes.get(self.id)
+
+    def messages_in(self, channel: Channel) -> list[Message]:
+        """What this person can read there, threads included, oldest first."""
+        present = (message for message in channel.by_ts.values() if not message.deleted)
+        return sorted((message for message in present if self.workspace.can_see(self.user, message)), key=moment)
 
     def encode(self, typed: str) -> str:
         """Turn keystrokes, with `@name` and `#channel`, into the text that `say` takes."""
@@ -84,21 +92,21 @@ class Actor:
         self.workspace.delete(message)
         await self._emit(message, None, deliver)
 
-    def click_body(self, on: Message | View, label: str | None = None) -> Json:
+    def click_body(self, on: Message | View, label: str | Button | None = None) -> Json:
         """The `block_actions` body of a press, not yet sent. Without a label, the first button's."""
         message = on if isinstance(on, Message) else None
         visible = self.workspace.can_see(self.user, message) if message else on in (self.modal, self.home)
         if not visible or (message and message.deleted):
             raise NotPossible(f"{self.user.name} cannot see that.")
         buttons = buttons_in(on.blocks, feedback=label is not None)
-        button = next((each for each in buttons if label in (None, each.label)), None)
+        button = next((each for each in buttons if label in (None, each.label, each)), None)
         if button is None:
             raise NotPossible(f"There is no {label or 'such'} button among {on.buttons} on: {on.shown}")
         trigger = self.workspace.add_trigger(self.user, message)
         response_url = f"{self.stand_in.api_url}response_url?trigger_id={trigger.id}"
         return payloads.block_actions(self.workspace, trigger, on, button.action, response_url)
 
-    async def click(self, on: Message | View, label: str | None = None) -> bool:
+    async def click(self, on: Message | View, label: str | Button | None = None) -> bool:
         """Press a button, and say whether the app acknowledged it. It is never sent again."""
         return await self.stand_in.deliver(self.click_body(on, label))
 
@@ -110,7 +118,7 @@ class Actor:
         inputs = {block["block_id"]: block for block in view.blocks if block["type"] == "input"}
         if unknown := values.keys() - inputs.keys():
             raise NotPossible(f"The form has no input {min(unknown)}, only {list(inputs)}.")
-        state = {key: _fill(block, values.get(key)) for key, block in inputs.items()}
+        state = {key: input_state(block, values.get(key)) for key, block in inputs.items()}
         trigger = self.workspace.add_trigger(self.user)
         outcome = await self.stand_in.attempt(payloads.view_submission(self.workspace, trigger, view, state))
         if outcome.response.get("response_action") == "errors":
@@ -159,7 +167,7 @@ class Actor:
             await asyncio.gather(*map(self.stand_in.publish, message.events))
 
 
-def _fill(block: Json, value: str | None) -> Json:
+def input_state(block: Json, value: str | None) -> Json:
     """One input's entry in `state.values`. Left alone, an input keeps its initial value."""
     element, label = block["element"], block["label"]["text"]
     if value is None:

@@ -8,7 +8,8 @@ _BARE_BROADCAST = r"(?<!\w)@(?:here|channel|everyone)\b"
 # ASCII word rules, so that a broadcast set between Chinese characters still counts.
 _TOKENS = re.compile(_TOKEN, re.ASCII)
 _TOKENS_OR_BARE = re.compile(f"{_TOKEN}|{_BARE_BROADCAST}", re.ASCII)
-_URL = re.compile(r"https?://[^\s<>|]*[^\s<>|.,;:!?)\]*_`]")
+_URL_ENDS = r"\s<>|，。；：！？、（）"
+_URL = re.compile(rf"https?://[^{_URL_ENDS}]*[^{_URL_ENDS}.,;:!?)\]*_`]")
 _TYPED = re.compile(rf"(?P<url>{_URL.pattern})|(?<!\w)[@#][\w.-]*\w|[&<>]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
@@ -26,13 +27,15 @@ def urls_in(text: str) -> list[str]:
 def encode(typed: str, ids: Mapping[str, str]) -> str:
     """What Slack sends for what a person typed. `ids` maps `@name` and `#channel` to their ids."""
 
+    folded = {name.casefold(): id for name, id in ids.items()}
+
     def replace(match: re.Match[str]) -> str:
         found = match[0]
         if match["url"]:
             return f"<{found.replace('&', '&amp;')}>"
-        if found not in ids:
+        if not (id := folded.get(found.casefold())):
             return _ENTITIES.get(found, found)
-        return f"<@{ids[found]}>" if found[0] == "@" else f"<#{ids[found]}|{found[1:]}>"
+        return f"<@{id}>" if found[0] == "@" else f"<#{id}|{found[1:]}>"
 
     return _TYPED.sub(replace, typed)
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal
 
-from bot.playground import markup
 from bot.playground.blocks import Json, buttons_in, text_of
 
 StreamEnd = Literal["stopped", "stopped_by_user", "expired"]
@@ -57,12 +56,18 @@ class Message:
         return self.thread_ts or self.ts
 
     @property
+    def body(self) -> list[Json]:
+        """The blocks that a client draws. The top-level text shows only when there is nothing else."""
+        if self.streamed:
+            return [{"type": "markdown", "text": self.streamed, "block_id": "streamed"}, *self.blocks]
+        if self.text and not self.blocks:
+            return [{"type": "section", "text": {"type": "mrkdwn", "text": self.text}, "block_id": "text"}]
+        return self.blocks
+
+    @property
     def shown(self) -> str:
         """All the text that a reader sees, with entities displayed as their characters."""
-        lines = [markup.display_markdown(self.streamed)] if self.streamed else []
-        if not lines and not self.blocks:
-            return markup.display_mrkdwn(self.text)
-        return "\n".join(lines + text_of(self.blocks))
+        return "\n".join(text_of(self.body))
 
     @property
     def buttons(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The state of one Slack workspace, with a clock that can be moved and no I/O."""
 
 import itertools
+import secrets
 import time
 from bisect import insort
 from collections import defaultdict, deque
@@ -187,6 +188,10 @@ class Workspace:
             self.dms[user.id] = channel
         return self.dms[user.id]
 
+    def names(self) -> dict[str, str]:
+        """What each user's and channel's id is shown as."""
+        return {id: each.name for id, each in (self.users | self.channels).items()}
+
     def can_see(self, user: User, message: Message) -> bool:
         return user.id in self.channels[message.channel].members and message.visible_to in (None, user.id)
 
@@ -229,7 +234,8 @@ class Workspace:
         self.announce(Change("session"))
 
     def add_trigger(self, user: User, message: Message | None = None) -> Trigger:
-        trigger = Trigger(self.mint_id("trigger."), user.id, self.now(), message)
+        # A response URL needs no token, so its id must not be guessable.
+        trigger = Trigger(f"trigger.{secrets.token_hex(16)}", user.id, self.now(), message)
         self.triggers[trigger.id] = trigger
         return trigger
 

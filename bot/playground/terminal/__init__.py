@@ -1,0 +1,1 @@
+"""The workspace in a terminal, for SSH and scripts."""
