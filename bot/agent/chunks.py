@@ -1,13 +1,15 @@
 """Assembles the chunks of a Chat Completions stream, in every provider's dialect, into one message."""
 
 import json
-import secrets
-import string
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.agent.model import Message, ToolCall
-from bot.agent.thinking import ThinkFilter
+from bot.agent.client import Answer, new_call
+from bot.agent.model import ToolCall
+
+# Finish reasons. After OpenAI's own come Zhipu's, then Mistral's and DeepSeek's.
+_STOPPED_SHORT = ("length", "network_error", "model_length", "error", "insufficient_system_resource")
 
 
 @dataclass
@@ -18,25 +20,16 @@ class _PartialCall:
     arguments: str = ""
     echo: dict[str, Any] = field(default_factory=dict)
 
-    def whole(self) -> ToolCall:
-        # For a tool that takes none, vLLM sends no arguments and Groq sends "null".
-        arguments = "{}" if self.arguments.strip() in ("", "null") else self.arguments
-        return ToolCall(_new_call_id(), self.name, arguments, self.echo)
 
-
-class Assembler:
-    def __init__(self) -> None:
-        self.finish_reason: str | None = None
-        self.usage: dict[str, Any] = {}
-        self._think = ThinkFilter()
-        self._text: list[str] = []
+class Chunks(Answer):
+    def __init__(self, on_text: Callable[[str], None]) -> None:
+        super().__init__(on_text)
         self._calls: list[_PartialCall] = []
-        self._echo: dict[str, Any] = {}
 
-    def add(self, chunk: dict[str, Any]) -> str:
-        """Takes the next chunk, and returns the text in it that a person may see."""
-        self.usage = chunk.get("usage") or self.usage
-        if not (choices := chunk.get("choices")):  # Azure's first chunk, and the usage at the end.
+    def read(self, event: dict[str, Any]) -> str:
+        if usage := event.get("usage"):
+            self.prompt_tokens, self.completion_tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
+        if not (choices := event.get("choices")):  # Azure's first chunk, and the usage at the end.
             return ""
         self.finish_reason = choices[0].get("finish_reason") or self.finish_reason
         delta = choices[0].get("delta") or {}
@@ -46,19 +39,16 @@ class Assembler:
         content = delta.get("content") or delta.get("refusal") or ""
         if isinstance(content, list):  # Mistral's reasoning models mix thinking and text parts.
             content = "".join(part["text"] for part in content if part.get("type") == "text")
-        return self._shown(self._think.feed(content))
+        return content
 
-    def close(self) -> str:
-        """Ends the stream, and returns any text that was still held back."""
-        return self._shown(self._think.close())
+    def calls(self) -> tuple[ToolCall, ...]:
+        return tuple(
+            new_call(call.name, call.arguments, call.echo) for call in self._calls if call.name or call.arguments
+        )
 
-    def message(self, provider: str) -> Message:
-        calls = tuple(call.whole() for call in self._calls if call.name or call.arguments)
-        return Message("assistant", "".join(self._text), calls, provider=provider, echo=self._echo)
-
-    def _shown(self, text: str) -> str:
-        self._text.append(text)
-        return text
+    def cut_off(self, ended: bool) -> bool:
+        """Either ending will do: OpenRouter can leave out the reason, and others `[DONE]`."""
+        return self.finish_reason in _STOPPED_SHORT or not (self.finish_reason or ended)
 
     def _add_to_call(self, part: dict[str, Any]) -> None:
         function = part.get("function") or {}
@@ -88,11 +78,11 @@ class Assembler:
     def _add_to_echo(self, delta: dict[str, Any]) -> None:
         """Keeps what a provider wants back. Plain `reasoning` is not among it: nobody asks for that."""
         if reasoning := delta.get("reasoning_content"):
-            self._echo["reasoning_content"] = self._echo.get("reasoning_content", "") + reasoning
+            self.echo["reasoning_content"] = self.echo.get("reasoning_content", "") + reasoning
         if signature := delta.get("extra_content"):
-            self._echo["extra_content"] = signature
+            self.echo["extra_content"] = signature
         for fragment in delta.get("reasoning_details") or ():
-            _add_detail(self._echo.setdefault("reasoning_details", []), fragment)
+            _add_detail(self.echo.setdefault("reasoning_details", []), fragment)
 
 
 def _add_detail(details: list[dict[str, Any]], fragment: dict[str, Any]) -> None:
@@ -105,8 +95,3 @@ def _add_detail(details: list[dict[str, Any]], fragment: dict[str, Any]) -> None
     for key, value in fragment.items():
         if value:
             block[key] = (block.get(key) or "") + value if key in ("text", "summary") else value
-
-
-def _new_call_id() -> str:
-    """Nine letters or digits, the one form that every provider takes back."""
-    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(9))

@@ -66,7 +66,7 @@ class Endpoint:
         await self._client.close()
 
     async def stream(self, path: str, body: object, on_event: Callable[[dict[str, Any]], None]) -> bool:
-        """Gives each event to `on_event`, and says whether `[DONE]` followed. Raises `ModelError`."""
+        """Gives each event to `on_event`, and says whether the last one came. Raises `ModelError`."""
         response = await self._open(path, encode(body))
         reader = EventReader()
         try:
@@ -106,8 +106,8 @@ class Endpoint:
 async def _read(response: httpx2.Response, reader: EventReader, on_event: Callable[[dict[str, Any]], None]) -> None:
     def deliver(events: list[dict[str, Any]]) -> None:
         for event in events:
-            if event.get("error"):
-                raise _logged(classify(event, 500), cause="error_event")
+            if event.get("error") or event.get("type") in ("error", "response.failed"):
+                raise _logged(classify(event.get("response") or event, 500), cause="error_event")
             on_event(event)
 
     async with aclosing(response.aiter_bytes()) as pieces:

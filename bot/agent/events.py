@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
+_LAST = ("response.completed", "response.incomplete")  # The Responses API sends no `[DONE]`.
+
 
 class EventReader:
     """Model servers put each event on one `data:` line, so this reads lines and skips all the others."""
@@ -32,6 +34,7 @@ class EventReader:
                 event = parse(payload)
                 # To skip an unreadable event would leave a silent hole in an answer or in arguments.
                 events.append(event if isinstance(event, dict) else {"error": "unreadable"})
+                self.done = events[-1].get("type") in _LAST
         return events
 
     def close(self) -> list[dict[str, Any]]:

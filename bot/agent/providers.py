@@ -1,4 +1,4 @@
-"""What each provider needs in a Chat Completions request beyond the portable minimum."""
+"""What each provider needs in a request beyond the portable minimum."""
 
 import re
 from dataclasses import dataclass, field
@@ -23,6 +23,9 @@ _DOMAINS = {
 _GPT = re.compile(r"gpt-\d|o\d")
 # From 5.4 these take tools only with reasoning off. The other GPT models refuse "none".
 _TAKES_EFFORT_NONE = re.compile(r"gpt-(5\.[1-6]|6-luna|6-sol)(?!.*-(pro|codex|chat))")
+_REASONS = re.compile(r"(gpt-[5-9]|o\d)(?!.*-chat)")
+# With the maker in front, as in "openai/gpt-6-astra", the name is a gateway's, which may translate.
+_NEEDS_RESPONSES = re.compile(r"gpt-6(\.\d+)?-astra|gpt-6\.1-sol")
 _TAKES_BREAKPOINTS = re.compile(r"gpt-(5\.6|[6-9])")
 
 
@@ -36,35 +39,59 @@ class Profile:
     """Stand-ins for the echo fields that this provider demands, on history that it did not write."""
 
 
-def profile_for(url: str, name: str) -> Profile:
+def chat_profile(url: str, name: str) -> Profile:
     """The host decides. At a gateway, the name adds only what that model takes wherever it is served."""
-    host = _provider_at(url)
-    model = name.lower().rpartition("/")[2]  # Gateways put the maker first, as in "openai/gpt-6-luna".
+    host, model = _provider_at(url), _model_in(name)
     # An Azure deployment can have any name, but Azure's OpenAI hosts serve nothing else.
     is_gpt = host in ("openai", "azure-openai") or (host in ("azure", None) and bool(_GPT.match(model)))
     is_deepseek = host == "deepseek" or (host is None and model.startswith("deepseek-"))
     is_gemini = host in ("gemini", None) and model.startswith("gemini-")
 
-    parameters: dict[str, Any] = {}
+    parameters, system_mark = _caching(host, model)
     if is_gpt or is_deepseek or is_gemini or host not in ("mistral", None):
         parameters["stream_options"] = {"include_usage": True}
     if is_gpt:
         parameters["store"] = False
     if _TAKES_EFFORT_NONE.match(model):
         parameters["reasoning_effort"] = "none"
-    if host == "openai":
-        parameters["prompt_cache_key"] = "deskhand"
     if host == "deepseek" and "reasoner" not in model:
         parameters["thinking"] = {"type": "disabled"}
 
-    marks_cache = host == "openai" and _TAKES_BREAKPOINTS.match(model)
     unsigned = {"google": {"thought_signature": "skip_thought_signature_validator"}}
     return Profile(
         parameters,
-        system_mark={"prompt_cache_breakpoint": {"mode": "explicit"}} if marks_cache else {},
+        system_mark,
         blank_echo={"reasoning_content": ""} if is_deepseek else {},
         blank_call_echo={"extra_content": unsigned} if is_gemini else {},
     )
+
+
+def responses_profile(url: str, name: str) -> Profile:
+    model = _model_in(name)
+    parameters, system_mark = _caching(_provider_at(url), model)
+    parameters["store"] = False
+    if _REASONS.match(model):  # A model that does not reason refuses both fields.
+        parameters["include"] = ["reasoning.encrypted_content"]
+        if "-pro" not in model:  # These take only the higher efforts.
+            parameters["reasoning"] = {"effort": "low"}
+    return Profile(parameters, system_mark)
+
+
+def needs_responses(name: str) -> bool:
+    """Whether the model is known to refuse tools on Chat Completions."""
+    return bool(_NEEDS_RESPONSES.match(name.lower()))
+
+
+def _caching(host: str | None, model: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The request's parameters, and the system prompt's mark."""
+    if host != "openai":
+        return {}, {}
+    mark = {"prompt_cache_breakpoint": {"mode": "explicit"}} if _TAKES_BREAKPOINTS.match(model) else {}
+    return {"prompt_cache_key": "deskhand"}, mark
+
+
+def _model_in(name: str) -> str:
+    return name.lower().rpartition("/")[2]  # Gateways put the maker first, as in "openai/gpt-6-luna".
 
 
 def _provider_at(url: str) -> str | None:

@@ -14,11 +14,11 @@ _NO_REPLY = Message("assistant", "(No reply was given.)")
 
 def transcript(system: str, messages: Sequence[Message], provider: str, profile: Profile) -> list[dict[str, Any]]:
     marked = [{"type": "text", "text": system, **profile.system_mark}]
-    written = [_write(message, provider, profile) for message in _alternating(messages)]
+    written = [_write(message, provider, profile) for message in alternating(messages)]
     return [{"role": "system", "content": marked if profile.system_mark else system}, *written]
 
 
-def _alternating(messages: Sequence[Message]) -> list[Message]:
+def alternating(messages: Sequence[Message]) -> list[Message]:
     """Mistral's templates refuse the same speaker twice running, and a user straight after a tool."""
     turns: list[Message] = []
     for message in messages:
@@ -59,8 +59,11 @@ def _parts(message: Message) -> list[dict[str, Any]]:
 
 
 def _write_call(call: ToolCall) -> dict[str, Any]:
+    return {"id": call.id, "type": "function", "function": function_of(call)}
+
+
+def function_of(call: ToolCall) -> dict[str, str]:
     """Servers check the calls in a history, so one bad call would otherwise fail every later request."""
     name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
     is_object = isinstance(parse(call.arguments.encode(errors="replace")), dict)
-    function = {"name": name, "arguments": call.arguments if is_object else "{}"}
-    return {"id": call.id, "type": "function", "function": function}
+    return {"name": name, "arguments": call.arguments if is_object else "{}"}

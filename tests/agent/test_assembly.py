@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.agent.chunks import Assembler
+from bot.agent.chunks import Chunks
 from bot.agent.events import EventReader
 from bot.agent.thinking import ThinkFilter
 from tests.support.chat import part
@@ -25,9 +25,12 @@ def split(data, whole):
 
 
 def assembled(chunks):
-    assembler = Assembler()
-    shown = "".join(map(assembler.add, chunks)) + assembler.close()
-    return shown, assembler.message("")
+    shown = []
+    answer = Chunks(shown.append)
+    for one in chunks:
+        answer.add(one)
+    message = answer.close("")
+    return "".join(shown), message
 
 
 @given(st.data(), st.just("") | thoughts, answers)

@@ -4,9 +4,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from bot.agent.chat import ChatModel
+from bot.agent.client import Client
 from bot.agent.endpoint import Endpoint
 from bot.agent.model import Message
-from bot.agent.providers import profile_for
 from tests.support.scripted_model import ScriptedModel
 from tools.network import Network
 from tools.toolbox import Schema
@@ -19,7 +19,7 @@ GET_TICKET = Schema("get_ticket", "Read a ticket.", {"type": "object", "properti
 @dataclass
 class Chat:
     server: ScriptedModel
-    model: ChatModel
+    model: Client
     shown: list = field(default_factory=list)
 
     async def ask(self, *messages, tools=(GET_TICKET,)):
@@ -35,12 +35,12 @@ class Chat:
 
 
 @asynccontextmanager
-async def connected(name="any-model", provider=None, as_if_at=None, overrides=None):
+async def connected(name="any-model", provider=None, as_if_at=None, overrides=None, client=ChatModel):
     """`as_if_at` picks the profile for that URL. Requests still go to loopback."""
     async with ScriptedModel(provider) as server, Endpoint(server.url, "key", DIRECT) as endpoint:
-        model = ChatModel(endpoint, name, overrides or {})
+        model = client(endpoint, name, overrides or {})
         if as_if_at:
-            model.profile = profile_for(as_if_at, name)
+            model.profile = model.profile_for(as_if_at, name)
         yield Chat(server, model)
         assert not server.refusals
 

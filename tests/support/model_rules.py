@@ -35,9 +35,13 @@ def faults(body, provider):
     """Every reason to refuse `body`. With no provider, only the rules that hold for all of them."""
     if malformed := list(_schema_faults(body)):
         return malformed
-    messages = body["messages"]
-    found = [*_request_faults(body), *_order_faults(messages), *_call_faults(messages)]
+    found = conversation_faults(body, call_ids="[A-Za-z0-9]{9}")
     return found + list(_provider_faults(body, provider) if provider else ())
+
+
+def conversation_faults(body, call_ids):
+    """The rules that hold on either API. `call_ids` is the pattern that a call's id must match."""
+    return [*_request_faults(body), *_order_faults(body["messages"]), *_call_faults(body["messages"], call_ids)]
 
 
 @cache
@@ -75,7 +79,7 @@ def _order_faults(messages):
             yield f"{after} message straight after {before} message"
 
 
-def _call_faults(messages):
+def _call_faults(messages, call_ids):
     waiting, seen = set(), set()
     for message in messages:
         if message["role"] == "tool":
@@ -86,8 +90,8 @@ def _call_faults(messages):
         yield from (f"call {call_id} has no result" for call_id in waiting)
         waiting = set()
         for call in message.get("tool_calls", ()):
-            if call["id"] in seen or not re.fullmatch("[A-Za-z0-9]{9}", call["id"]):
-                yield f"call id {call['id']} is repeated, or is not nine letters or digits"
+            if call["id"] in seen or not re.fullmatch(call_ids, call["id"]):
+                yield f"call id {call['id']} is repeated, or is not {call_ids}"
             if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", call["function"]["name"]):
                 yield f"call {call['id']} has an invalid name"
             if not _is_object(call["function"]["arguments"]):

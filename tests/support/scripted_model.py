@@ -5,7 +5,7 @@
 
 Each request takes one step: a piece, a list of pieces, or a function from the request's body to a step.
 A piece is text, `call()`, `error()`, `raw()`, `finish()`, `DISCONNECT`, seconds to sleep, or an
-`asyncio.Event` to wait for.
+`asyncio.Event` to wait for. It serves Chat Completions and Responses, with the same steps and readers.
 """
 
 import asyncio
@@ -17,6 +17,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from tests.support import scripted_responses
 from tests.support.model_rules import faults
 
 DISCONNECT = object()
@@ -98,11 +99,13 @@ class ScriptedModel:
         self.connections = set()
         self.hung_up = asyncio.Event()  # Set once a client leaves in the middle of an answer.
         self._ssl = ssl
+        self._issued = {}  # What each piece of encrypted reasoning stands for.
         self._steps = deque()
 
     async def __aenter__(self):
         app = web.Application(client_max_size=2**25)
         app.router.add_post("/v1/chat/completions", self._serve)
+        app.router.add_post("/v1/responses", self._serve)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._ssl, backlog=2048).start()
@@ -118,23 +121,28 @@ class ScriptedModel:
     @property
     def last_prompt(self):
         """The text of every message in the last request."""
-        return "\n".join(map(_text_of, self.requests[-1]["messages"]))
+        return "\n".join(map(_text_of, self._last["messages"]))
 
     @property
     def images(self):
         """The data URL of every image in the last request."""
-        parts = (part for message in self.requests[-1]["messages"] for part in _parts_of(message))
+        parts = (part for message in self._last["messages"] for part in _parts_of(message))
         return [part["image_url"]["url"] for part in parts if "image_url" in part]
 
     @property
     def tool_results(self):
         """What the tool messages in the last request say, parsed."""
-        return [json.loads(m["content"]) for m in self.requests[-1]["messages"] if m["role"] == "tool"]
+        return [json.loads(m["content"]) for m in self._last["messages"] if m["role"] == "tool"]
 
     @property
     def tool_names(self):
         """The tools on offer in the last request."""
-        return [tool["function"]["name"] for tool in self.requests[-1].get("tools", ())]
+        return [tool["function"]["name"] for tool in self._last.get("tools", ())]
+
+    @property
+    def _last(self):
+        body = self.requests[-1]
+        return scripted_responses.as_chat(body) if "input" in body else body
 
     async def _serve(self, request):
         body = await request.json()
@@ -142,7 +150,8 @@ class ScriptedModel:
         self.headers.append(request.headers)
         self.queries.append(request.query_string)
         self.connections.add(request.transport.get_extra_info("peername"))
-        if found := faults(body, self.provider):
+        responses = request.path.endswith("/responses")
+        if found := scripted_responses.faults(body, self._issued) if responses else faults(body, self.provider):
             self.refusals += found
             refusal = {"type": "invalid_request_error", "message": found[0]}
             return web.json_response({"error": refusal}, status=400)
@@ -152,10 +161,12 @@ class ScriptedModel:
         step = self._steps.popleft() if self._steps else self.otherwise
         while callable(step):
             step = step(body)
+        writer = scripted_responses.Writer(body, self._issued) if responses else _Chunks(self.provider)
+        pieces = self._framed(step if isinstance(step, list) else [step], writer)
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         try:
             with suppress(ConnectionError):
-                return await self._play(step if isinstance(step, list) else [step], request, response)
+                return await self._play(pieces, request, response)
             self.hung_up.set()
             return response
         except asyncio.CancelledError:
@@ -163,7 +174,7 @@ class ScriptedModel:
             raise
 
     async def _play(self, pieces, request, response):
-        for piece in self._framed(pieces):
+        for piece in pieces:
             match piece:
                 case float() | int():
                     await asyncio.sleep(piece)
@@ -181,19 +192,16 @@ class ScriptedModel:
                     request.transport.close()
         return response
 
-    def _framed(self, pieces):
+    def _framed(self, pieces, writer):
         """The script with its words and calls turned into bytes, and an ending unless it has its own."""
-        thoughts = [event(chunk(**THOUGHTS[self.provider]))] if self.provider in THOUGHTS else []
-        calls, reason = 0, "stop"
+        reason = None
         for piece in pieces:
-            if thoughts and isinstance(piece, str | Call):
-                yield thoughts.pop()
             match piece:
                 case str():
-                    yield from (event(chunk(content=part)) for part in re.findall(r"(?s).{1,8}", piece))
+                    for part in re.findall(r"(?s).{1,8}", piece):
+                        yield from map(event, writer.text(part))
                 case Call():
-                    yield from (event(chunk(tool_calls=[part])) for part in self._call_parts(piece, calls))
-                    calls, reason = calls + 1, "tool_calls"
+                    yield from map(event, writer.call(piece.name, piece.arguments))
                 case Finish():
                     reason = piece.reason
                 case Raw():
@@ -201,15 +209,36 @@ class ScriptedModel:
                 case _:
                     yield piece
         if not any(isinstance(piece, Raw | Error) or piece is DISCONNECT for piece in pieces):
-            yield event(chunk(reason)) + event({"choices": [], "usage": self.usage}) + DONE
+            yield b"".join(map(event, writer.end(reason, self.usage))) + writer.last
 
-    def _call_parts(self, call, index):
-        signed = {"extra_content": SIGNATURE} if self.provider == "gemini" and index == 0 else {}
-        opening = {"name": call.name, "arguments": ""}
-        yield {"index": index, "id": f"call_{index}", "type": "function", "function": opening, **signed}
-        half = len(call.arguments) // 2
-        for part in (call.arguments[:half], call.arguments[half:]):
-            yield {"index": index, "function": {"arguments": part}}
+
+class _Chunks:
+    """Writes one answer as Chat Completions chunks."""
+
+    last = DONE
+
+    def __init__(self, provider):
+        self._provider = provider
+        self._thought = False
+        self._calls = 0
+
+    def text(self, text):
+        return [*self._thoughts(), chunk(content=text)]
+
+    def call(self, name, arguments):
+        index, half = self._calls, len(arguments) // 2
+        self._calls += 1
+        signed = {"extra_content": SIGNATURE} if self._provider == "gemini" and index == 0 else {}
+        parts = [{"id": f"call_{index}", "type": "function", "function": {"name": name, "arguments": ""}, **signed}]
+        parts += [{"function": {"arguments": part}} for part in (arguments[:half], arguments[half:])]
+        return [*self._thoughts(), *(chunk(tool_calls=[{"index": index, **part}]) for part in parts)]
+
+    def end(self, reason, usage):
+        return [chunk(reason or ("tool_calls" if self._calls else "stop")), {"choices": [], "usage": usage}]
+
+    def _thoughts(self):
+        first, self._thought = not self._thought, True
+        return [chunk(**THOUGHTS[self._provider])] if first and self._provider in THOUGHTS else []
 
 
 def _parts_of(message):
