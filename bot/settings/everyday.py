@@ -1,7 +1,12 @@
-"""The services behind the everyday tools."""
+"""The services behind the everyday tools. Each tool is off until its service has a URL."""
 
-from bot.settings.fields import Group
+from pydantic import Field
+
+from bot.settings.fields import Group, Secret, WebUrl
 
 
 class EverydaySettings(Group):
-    pass
+    open_meteo_url: WebUrl | None = None
+    open_meteo_geocoding_url: WebUrl | None = None
+    open_meteo_api_key: Secret = None
+    searxng_url: WebUrl | None = Field(None, repr=False)  # It may hold a password.

@@ -1,0 +1,1 @@
+"""Time, arithmetic, notes, weather and web search."""
