@@ -9,10 +9,12 @@ from contextlib import AsyncExitStack
 from subprocess import PIPE, STDOUT
 
 import pytest
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.playground.company.cast import Company
 from bot.playground.web.page import serving_page
+from tests.demo.toy_app import toy_app
 from tests.support.scripted_model import ScriptedModel
 from tests.support.shared import ROOT
 
@@ -105,3 +107,12 @@ async def page():
         page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
         yield page
         assert faults == []
+
+
+@pytest.fixture
+async def app(company, client):
+    handler = AsyncSocketModeHandler(toy_app(client), company.slack.app_token)
+    await handler.connect_async()
+    await company.slack.connected()
+    yield handler.app
+    await handler.close_async()

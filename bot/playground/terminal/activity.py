@@ -7,7 +7,7 @@ import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
 from bot.playground.journal import Event, step_line, trouble_line
-from bot.playground.workspace import Workspace
+from bot.playground.workspace import Change, Workspace
 
 QUIET_SECONDS = 0.15
 EXPECTED_SECONDS = 3
@@ -19,7 +19,8 @@ class Activity:
         """Tool calls and the like that are yet to be shown."""
         self._writing: set[str] = set()
         self._busy_until = 0.0
-        workspace.subscribe(lambda _: self._busy_for(QUIET_SECONDS))
+        self._workspace = workspace
+        workspace.subscribe(self._changed)
 
     def observe(self, event: Event) -> None:
         if line := step_line(event) or trouble_line(event):
@@ -40,6 +41,11 @@ class Activity:
 
     def is_stirring(self) -> bool:
         return bool(self._writing) or time.monotonic() < self._busy_until
+
+    def _changed(self, change: Change) -> None:
+        form_closed = change.view and change.view.id not in self._workspace.views
+        if not form_closed:  # That is only the acknowledgement, and the effect is still to come.
+            self._busy_for(QUIET_SECONDS)
 
     def _busy_for(self, seconds: float) -> None:
         self._busy_until = time.monotonic() + seconds

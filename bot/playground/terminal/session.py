@@ -35,6 +35,7 @@ class Session:
                     await self._step()
                 except NotPossible as refusal:
                     self._screen.note(str(refusal))
+        self._screen.note("")  # Ctrl-D leaves the cursor after the prompt.
 
     async def _step(self) -> None:
         line = ""
@@ -63,8 +64,7 @@ class Session:
             if not submission.acked:
                 raise NotPossible(NO_ANSWER)
             if not (asking := [block for block in inputs if block["block_id"] in submission.errors]):
-                # The form's closing was a change, but not the one that we are waiting for.
-                return self._activity.expect_change()
+                return None
             self._screen.note("\n".join(submission.errors.values()))
         person.close_modal()
 

@@ -11,7 +11,7 @@ export class Composer {
   #box = h("textarea", { rows: 1, oninput: () => this.#typed(), onkeydown: (event) => this.#key(event) });
   #picker = h("input", { type: "file", multiple: true, hidden: true, onchange: () => this.#attach() });
   #attached = h("div.actions");
-  #send = h("button.send", { "aria-label": "Send", title: "Send" }, icon("send"));
+  #send = h("button.send", { "aria-label": "Send", title: "Send" }, icon("arrow"));
   element = h(
     "form.composer",
     { onsubmit: (event) => this.#submit(event) },

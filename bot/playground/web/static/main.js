@@ -15,6 +15,7 @@ class App {
   thread = null;
   atHome = false;
   unread = new Unread();
+  #person;
   #channelId;
   #channelPane = new ChannelPane(byId("channel"), this);
   #threadPane = new ThreadPane(byId("thread"), this);
@@ -31,6 +32,7 @@ class App {
   }
 
   become(name) {
+    this.#person = name;
     sessionStorage.setItem("person", name);
     this.#unwatch?.();
     this.#unwatch = watch(name, (state) => this.#receive(state), (problem) => this.#notify(problem));
@@ -63,7 +65,7 @@ class App {
 
   /** The server's answer, or nothing if it refused. */
   act(deed, refused = (problem) => this.warn(problem)) {
-    return send(this.state.me, deed).catch((error) => void refused(error.message));
+    return send(this.#person, deed).catch((error) => void refused(error.message));
   }
 
   warn(text) {

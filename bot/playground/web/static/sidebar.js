@@ -21,7 +21,7 @@ export function showSidebar(element, app) {
     list(true),
     h("h2.cast", {}, "Act as"),
     state.people.map((each) => person(each, app)),
-    h("p.caption", {}, "A local stand-in for Slack. The company and its people are made up."),
+    h("p.caption", {}, "A local stand-in for Slack. These people are made up."),
   ]);
 }
 
