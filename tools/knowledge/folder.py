@@ -1,130 +1,146 @@
-"""Articles from the Markdown and text files under a folder."""
+"""Articles from the documents under a folder, each parsed again only when it changes."""
 
 import asyncio
+import hashlib
 import os
-import re
-from collections import deque
-from collections.abc import Iterator
+import stat
+import threading
+import time
+from dataclasses import dataclass
 from operator import attrgetter
-from pathlib import Path
-
-import yaml
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 from tools.findings import Finding
-from tools.knowledge.markdown import opening_heading
-from tools.knowledge.source import Article, Skipped
+from tools.knowledge.formats.document import Unusable
+from tools.knowledge.formats.kinds import KINDS, Kind, kind_of
+from tools.knowledge.listing import File, files_under, printable, unreadable
+from tools.knowledge.markdown import has_body, opening_heading
+from tools.knowledge.source import Article, Skipped, SourceError
 
-MAX_MEGABYTES = 2
-TEXT_SUFFIXES = (".md", ".markdown", ".txt")
-OTHER_DOCUMENT_SUFFIXES = (".doc", ".docx", ".htm", ".html", ".odt", ".pdf", ".rtf")
-DRAFT_FOLDERS = ("drafts", "_drafts")
-FRONT_MATTER = r"(?sm)---[ \t]*\n(.*?)^---[ \t]*$"
-NOT_UTF8 = "it is not UTF-8 text; save it as UTF-8"
+PAGE = "{page}"
+CLOCK_TICK_SECONDS = 2
+"""The coarsest that file systems keep. Within one tick, a second edit leaves a file's times as they were."""
 
 
-class Unusable(Exception):
-    """Why a file cannot be an article."""
+@dataclass(frozen=True)
+class Parsed:
+    stamp: tuple[int, ...] | None
+    digest: bytes
+    outcome: Article | Skipped | None
 
 
 class Folder:
     remote = False
 
-    def __init__(self, path: Path) -> None:
-        self.name = f"folder {_printable(path.absolute())}"
+    def __init__(self, path: Path, base_url: str | None = None) -> None:
+        self.name = f"folder {printable(path.absolute())}" + (f" at {base_url}" if base_url else "")
         self._path = path
-
-    async def check(self) -> list[Finding]:
-        if await asyncio.to_thread(os.access, self._path, os.R_OK | os.X_OK):
-            return [Finding("ok", f"The {self.name} can be read.")]
-        return [Finding("fault", f"The {self.name} cannot be read.", "Check KB_PATH and the folder's permissions.")]
+        self._base_url = base_url
+        self._parsed: dict[str, Parsed] = {}
+        self._last_identity: tuple[int, int] | None = None
 
     async def read(self) -> list[Article | Skipped]:
-        return await asyncio.to_thread(lambda: sorted(_walk(_real(self._path)), key=attrgetter("source")))
-
-
-def _walk(root: Path) -> Iterator[Article | Skipped]:
-    waiting = deque([root])
-    seen = set()
-    while waiting:
-        path = waiting.popleft()
-        if (real := _real(path)) in seen:
-            continue
-        seen.add(real)
-        name = _printable(root if path == root else path.relative_to(root))
+        given_up = threading.Event()
         try:
-            if not real.is_relative_to(root):
-                raise Unusable("it is a link that leads out of the folder")
-            if path == root or path.is_dir():
-                for child in filter(_is_on_show, sorted(path.iterdir())):
-                    # Links go last, so that a file with two names is known by its real one.
-                    (waiting.append if child.is_symlink() else waiting.appendleft)(child)
-            elif article := _read_article(path, name):
-                yield article
+            return await asyncio.to_thread(self._read_all, given_up)
         except OSError as error:
-            yield Skipped(name, f"it cannot be read: {error.strerror}")
+            raise SourceError(self._cannot_list(error)) from error
+        finally:
+            given_up.set()  # A thread cannot be cancelled, and would hold up shutdown.
+
+    async def check(self) -> list[Finding]:
+        try:
+            listed = await asyncio.to_thread(lambda: list(files_under(self._path)))
+        except OSError as error:
+            return [Finding("fault", self._cannot_list(error), "Check KB_PATH and the folder's permissions.")]
+        count = sum(isinstance(file, File) and _suffix(file).lower() in KINDS for file in listed)
+        if not count:
+            return [Finding("warning", f"The {self.name} has no documents.", f"Add files ending {', '.join(KINDS)}.")]
+        return [Finding("ok", f"The {self.name} has {count:,} document{'s' * (count > 1)}.")]
+
+    def _cannot_list(self, error: OSError) -> str:
+        return f"The {self.name} cannot be listed: {error.strerror}."
+
+    def _read_all(self, given_up: threading.Event) -> list[Article | Skipped]:
+        identity = self._identity()
+        listed = list(files_under(self._path))
+        if not listed and self._last_identity not in (None, identity):  # Unmounting leaves an empty folder behind.
+            raise SourceError(f"The {self.name} has been replaced by an empty one. Is its disk mounted?")
+        outcomes = []
+        for file in listed:
+            if given_up.is_set():
+                return []
+            outcomes.append(self._outcome(file) if isinstance(file, File) else file)
+        if self._identity() != identity:
+            raise SourceError(f"The {self.name} was replaced while it was being read.")
+        self._last_identity = identity
+        self._parsed = {
+            file.name: parsed for file in listed if isinstance(file, File) and (parsed := self._parsed.get(file.name))
+        }
+        return sorted(filter(None, outcomes), key=attrgetter("source"))
+
+    def _identity(self) -> tuple[int, int]:
+        status = self._path.stat()
+        return status.st_dev, status.st_ino
+
+    def _outcome(self, file: File) -> Article | Skipped | None:
+        try:
+            if not (kind := kind_of(_suffix(file))):
+                return None
+            stamp = _stamp(file.path.stat(), kind)
+            known = self._parsed.get(file.name)
+            if known and stamp and known.stamp == stamp:
+                return known.outcome
+            data = file.path.read_bytes()
+        except OSError as error:
+            return unreadable(file.name, error)
         except Unusable as error:
-            yield Skipped(name, str(error))
+            return Skipped(file.name, str(error))
+        digest = hashlib.sha256(data).digest()
+        outcome = known.outcome if known and known.digest == digest else self._parse(file.name, kind, data)
+        self._parsed[file.name] = Parsed(stamp, digest, outcome)
+        return outcome
+
+    def _parse(self, name: str, kind: Kind, data: bytes) -> Article | Skipped | None:
+        try:
+            document = kind.parse(data)
+        except Unusable as error:
+            return Skipped(name, str(error))
+        if not document:
+            return None
+        if not has_body(document.text):
+            return Skipped(name, "it has no text")
+        title = document.title or opening_heading(document.text) or PurePosixPath(name).stem
+        return Article(" ".join(title.split()), _address(name, document.url, self._base_url), document.text.strip("\n"))
 
 
-def _printable(path: Path) -> str:
-    return os.fsencode(path).decode(errors="replace")  # Stray bytes in a name would break JSON.
+def _suffix(file: File) -> str:
+    return os.path.splitext(file.name)[1]  # noqa: PTH122 (a Path for each of 10,000 files is slow)
 
 
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop of links.
-
-
-def _is_on_show(path: Path) -> bool:
-    return not path.name.startswith(".") and path.name.lower() not in DRAFT_FOLDERS
-
-
-def _read_article(path: Path, name: str) -> Article | None:
-    """None for what was never meant as an article: a picture, say, or a draft."""
-    if path.suffix.lower() in OTHER_DOCUMENT_SUFFIXES:
-        raise Unusable("only Markdown and text files are read")
-    if path.suffix.lower() not in TEXT_SUFFIXES:
-        return None
-    fields, text = _split_front_matter(_read_text(path))
-    if _is_draft(fields):
-        return None
-    if not text.strip():
-        raise Unusable("it has no text")
-    title = fields.get("title") or opening_heading(text) or Path(name).stem
-    url = fields.get("url", "")
-    return Article(title, url if url.startswith(("https://", "http://")) else name, text.strip("\n"))
-
-
-def _read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-        raise Unusable(f"it is larger than {MAX_MEGABYTES} MB")
-    if not path.is_file():  # Reading a pipe would wait for ever.
+def _stamp(status: os.stat_result, kind: Kind) -> tuple[int, ...] | None:
+    """What changes with the file, its permissions included. None while it is too new to tell."""
+    if not stat.S_ISREG(status.st_mode):  # Reading a pipe would wait for ever.
         raise Unusable("it is not an ordinary file")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise Unusable(NOT_UTF8) from None
-    if "\0" in text:  # English in UTF-16 with no byte-order mark happens to be valid UTF-8.
-        raise Unusable(NOT_UTF8)
-    return text
+    if status.st_size > kind.megabytes * 1_000_000:
+        raise Unusable(f"it is larger than {kind.megabytes} MB")
+    if time.time() - status.st_ctime < CLOCK_TICK_SECONDS:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    if not (match := re.match(FRONT_MATTER, text)):
-        return {}, text
-    try:
-        # The base loader keeps every value as written: the title `1.10` does not become the number 1.1.
-        fields = yaml.load(match[1], yaml.CBaseLoader) or {}
-    except yaml.YAMLError:
-        raise Unusable("its front matter is not valid YAML") from None  # It may have said `draft`.
-    if not isinstance(fields, dict):  # Prose between two rules.
-        return {}, text
-    plain = {key.lower(): value.strip() for key, value in fields.items() if isinstance(value, str)}
-    return plain, text[match.end() :]
-
-
-def _is_draft(fields: dict[str, str]) -> bool:
-    return (
-        fields.get("draft", "").lower() in ("true", "yes")
-        or fields.get("published", "").lower() in ("false", "no")
-        or fields.get("status", "").lower() == "draft"
-    )
+def _address(name: str, stated: str, base_url: str | None) -> str:
+    if stated.lower().startswith(("https://", "http://")):
+        return stated.replace(" ", "%20")
+    if not base_url:
+        return name
+    site = base_url.partition(PAGE)[0].rstrip("/")
+    if stated.startswith("/"):
+        return site + quote(stated, safe="/%#?=&")
+    if PAGE not in base_url:
+        return f"{site}/{quote(name)}"
+    page = PurePosixPath(name).with_suffix("")
+    if page.name in ("index", "_index") and base_url.endswith((PAGE, f"{PAGE}/")):  # It stands for its folder.
+        return f"{site}/{quote(name.removesuffix(PurePosixPath(name).name))}"
+    return base_url.replace(PAGE, quote(str(page)))

@@ -1,5 +1,6 @@
 """The outline of a Markdown text: its headings, and the blocks between them."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -40,8 +41,16 @@ def blocks(text: str) -> list[Block]:
 
 def opening_heading(text: str) -> str | None:
     """The first heading, unless it is so far down that it names a part and not the whole."""
-    opening = "\n".join(text.lstrip("\n").split("\n")[:OPENING_LINES])
-    return next((block.heading for block in blocks(opening) if block.heading), None)
+    lines = text.lstrip("\n").split("\n", OPENING_LINES)[:OPENING_LINES]
+    for opening in (lines[:1], lines):  # It is nearly always the first line, and parsing is slow.
+        if heading := next((block.heading for block in blocks("\n".join(opening)) if block.heading), None):
+            return heading
+    return None
+
+
+def has_body(text: str) -> bool:
+    """False for a stub: headings, with no words under them."""
+    return re.search(r"(?m)^(?!#{1,6}\s).*\w", text) is not None
 
 
 def _openings(tokens: list[Token]) -> list[tuple[int, int]]:

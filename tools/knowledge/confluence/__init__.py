@@ -1,0 +1,1 @@
+"""Confluence Cloud as a source of articles."""

@@ -1,0 +1,55 @@
+"""Reads text files, and the front matter that gives their title and address or keeps them out."""
+
+import re
+import tomllib
+from dataclasses import replace
+
+import yaml
+
+from tools.knowledge.formats.document import Document, Unusable
+from tools.knowledge.formats.templates import as_published
+
+FRONT_MATTER = re.compile(r"\s*^(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+NOT_UTF8 = "it is not UTF-8 text; save it as UTF-8"
+
+
+def read_markdown(data: bytes) -> Document | None:
+    document = read_text(data)
+    return document and replace(document, text=as_published(document.text))
+
+
+def read_text(data: bytes) -> Document | None:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unusable(NOT_UTF8) from None
+    if "\0" in text:  # English in UTF-16 with no byte-order mark happens to be valid UTF-8.
+        raise Unusable(NOT_UTF8)
+    # Pasted text has no-break spaces, after which `#` is no heading and `1.` no step.
+    fields, text = _split_front_matter(text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
+    if _is_draft(fields) or "redirect_to" in fields:
+        return None
+    return Document(text, fields.get("title", ""), fields.get("url") or fields.get("permalink", ""))
+
+
+def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    if not (match := FRONT_MATTER.match(text)):
+        return {}, text
+    language = "YAML" if match[1] == "---" else "TOML"
+    try:
+        # The base loader keeps every value as written: the title `1.10` does not become the number 1.1.
+        fields = (yaml.load(match[2], yaml.CBaseLoader) or {}) if language == "YAML" else tomllib.loads(match[2])
+    except (yaml.YAMLError, tomllib.TOMLDecodeError):
+        raise Unusable(f"its front matter is not valid {language}") from None  # It may have said `draft`.
+    if not isinstance(fields, dict):  # Prose between two rules.
+        return {}, text
+    plain = {key.lower(): "" if isinstance(value, dict | list) else str(value).strip() for key, value in fields.items()}
+    return plain, text[match.end() :]
+
+
+def _is_draft(fields: dict[str, str]) -> bool:
+    return (
+        fields.get("draft", "").lower() in ("true", "yes", "on", "1")
+        or fields.get("published", "").lower() in ("false", "no", "off", "0")
+        or fields.get("status", "").lower() == "draft"
+    )

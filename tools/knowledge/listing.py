@@ -1,0 +1,68 @@
+"""Lists the files on show under a folder, each once, and never one outside it."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools.knowledge.source import Skipped
+
+HIDDEN_PREFIXES = (".", "~$")  # Word keeps a `~$` file beside each open document.
+HIDDEN_NAMES = ("drafts", "_drafts", "node_modules")
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    """Relative to the folder."""
+    path: Path
+
+
+def files_under(folder: Path) -> Iterator[File | Skipped]:
+    """Raises `OSError` if a listing fails, unless it is a subfolder that somebody has closed to us."""
+    root = _real(folder)
+    waiting = deque([(File("", root), True)])
+    seen = set()
+    while waiting:
+        file, is_folder = waiting.popleft()
+        if file.path in seen:
+            continue
+        seen.add(file.path)
+        if not is_folder:
+            yield file
+            continue
+        try:
+            entries = _on_show(file.path)
+        except PermissionError as error:
+            if file.path == root:
+                raise
+            yield unreadable(file.name, error)
+            continue
+        for entry in entries:
+            name = f"{file.name}/{printable(entry.name)}".removeprefix("/")
+            if not entry.is_symlink():
+                waiting.appendleft((File(name, file.path / entry.name), entry.is_dir()))
+            elif (target := _real(file.path / entry.name)).is_relative_to(root):
+                # Links go last, so that a file with two names is known by its real one.
+                waiting.append((File(name, target), os.path.isdir(target)))  # noqa: PTH112 (it never raises)
+            else:
+                yield Skipped(name, "it is a link that leads out of the folder")
+
+
+def unreadable(name: str, error: OSError) -> Skipped:
+    return Skipped(name, f"it cannot be read: {error.strerror}")
+
+
+def printable(name: str | Path) -> str:
+    return os.fsencode(name).decode(errors="replace")  # Stray bytes in a name would break JSON.
+
+
+def _on_show(folder: Path) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        shown = (e for e in entries if not e.name.startswith(HIDDEN_PREFIXES) and e.name.lower() not in HIDDEN_NAMES)
+        return sorted(shown, key=lambda entry: entry.name)
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop of links.
