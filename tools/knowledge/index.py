@@ -1,45 +1,26 @@
-"""Ranks articles for a question by their best section."""
+"""The articles at one moment, cut into sections and indexed by keyword."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from tools.knowledge.keywords import KeywordIndex
-from tools.knowledge.sections import excerpt, split
+from tools.knowledge.sections import Section, split
 from tools.knowledge.source import Article
-
-
-@dataclass(frozen=True)
-class Passage:
-    title: str
-    source: str
-    score: float
-    """Comparable only with the other scores of the same search."""
-    text: str
-    confident: bool = False
 
 
 class Index:
     """Never changes once built, so any number of threads may search it."""
 
-    def __init__(self, articles: Sequence[Article]) -> None:
-        self._articles = [(article, parts) for article in articles if (parts := split(article.text))]
-        # Every section has one row of scores. These are the rows at which articles start.
-        self._starts = np.cumsum([0, *(len(sections) for _, sections in self._articles)])
-        self._keywords = KeywordIndex(
+    def __init__(self, articles: Sequence[Article], previous: "Index | None" = None) -> None:
+        known = dict(zip(previous.articles, previous.sections, strict=True)) if previous else {}
+        cut = {article: parts for article in articles if (parts := known.get(article) or split(article.text))}
+        self.articles: list[Article] = list(cut)
+        self.sections: list[list[Section]] = list(cut.values())
+        self.starts = np.cumsum([0, *map(len, self.sections)])
+        """Sections are numbered through. Each article's start at this number, and end at the next."""
+        self.keywords = KeywordIndex(
             "\n".join((article.title, *section.headings, section.text))
-            for article, sections in self._articles
+            for article, sections in cut.items()
             for section in sections
         )
-
-    def search(self, query: str, top_k: int) -> list[Passage]:
-        scores = self._keywords.scores(query)
-        best = np.maximum.reduceat(scores, self._starts[:-1])
-        passages = []
-        for at in np.argsort(-best, kind="stable")[:top_k]:
-            if best[at] > 0:
-                article, sections = self._articles[at]
-                text = excerpt(sections, int(scores[self._starts[at] : self._starts[at + 1]].argmax()))
-                passages.append(Passage(article.title, article.source, round(float(best[at]), 4), text))
-        return passages

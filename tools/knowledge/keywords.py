@@ -1,9 +1,10 @@
 """Scores texts against a question by the words they share (BM25)."""
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain, count
 
@@ -33,10 +34,23 @@ class KeywordIndex:
         if ids:
             self._bm25.index((corpus, self._ids), create_empty_token=False, show_progress=False)
 
-    def scores(self, query: str) -> NDArray[np.float32]:
-        """One score per text, in their order. A text that shares nothing with the query scores 0."""
-        known = [self._ids[term] for term in _Analyser().terms(query) if term in self._ids]
+    def scores(self, asked: Sequence[str]) -> NDArray[np.float32]:
+        """One score per text, in their order. A text that has none of the terms scores 0."""
+        known = [self._ids[term] for term in asked if term in self._ids]
         return self._bm25.get_scores_from_ids(known) if known else np.zeros(self._size, np.float32)
+
+    def strength(self, score: float, asked: Sequence[str]) -> float:
+        """A score made comparable between questions and collections of any size.
+
+        A question of one rare word, found once, has about 0.4. More words must match more, but not in proportion.
+        """
+        rarest = math.log((self._size + 1) / 1.5)  # BM25's weight for a term that is in one text.
+        return score / rarest / math.sqrt(len(asked) or 1)
+
+
+def terms(text: str) -> list[str]:
+    """Each search term of a question, once: a pasted log says the same thing many times."""
+    return list(dict.fromkeys(_Analyser().terms(text)))
 
 
 class _Analyser:

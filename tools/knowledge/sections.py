@@ -1,6 +1,7 @@
 """Cuts an article into sections to search, and joins neighbouring sections into an excerpt to read."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tools.knowledge.markdown import Block, blocks
@@ -9,6 +10,8 @@ SECTION_SIZE = 1500
 EXCERPT_SIZE = 2400
 WHOLE_BLOCK_SIZE = 4000
 """A list, table or piece of code is cut only beyond this: half a procedure misleads."""
+WINDOW_SIZE = 600
+"""Small embedding models blur whatever is longer than a paragraph."""
 OMISSION = "[…]"
 BREAKS = ("\n\n", "\n", "。", ". ", " ")
 
@@ -62,14 +65,22 @@ def excerpt(sections: Sequence[Section], best: int) -> str:
     return f"{text}\n\n{OMISSION}" if end < len(sections) else text
 
 
-def _pieces(block: Block) -> Iterator[str]:
-    text, start = block.text, 0
+def windows(text: str) -> Iterator[str]:
+    """A section in stretches of about equal length, to embed. Nobody reads these."""
+    return _cut(text, len(text) // math.ceil(len(text) / WINDOW_SIZE or 1) + WINDOW_SIZE // 4)
+
+
+def _pieces(block: Block) -> Iterable[str]:
     limit = SECTION_SIZE if block.is_prose else WHOLE_BLOCK_SIZE
-    if len(text) > limit:
-        while len(text) - start > SECTION_SIZE:
-            end = _last_break(text, start + SECTION_SIZE // 2, start + SECTION_SIZE)
-            yield text[start:end]
-            start = end
+    return _cut(block.text, SECTION_SIZE) if len(block.text) > limit else [block.text]
+
+
+def _cut(text: str, size: int) -> Iterator[str]:
+    start = 0
+    while len(text) - start > size:
+        end = _last_break(text, start + size // 2, start + size)
+        yield text[start:end]
+        start = end
     yield text[start:]
 
 
