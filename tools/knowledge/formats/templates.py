@@ -6,7 +6,8 @@ import re
 # runs to the end of the text or has a limit, so that no file takes quadratic time.
 MARKUP = re.compile(
     r"""
-    (?P<code> (?P<fence>`{3,}+|^[ \t]*+~{3,}+) .*? (?:(?P=fence)|\Z)
+    (?=[`~{<\]]|href=|data:) (?:  # This look ahead is only for speed.
+    (?P<code> (?P<fence>`{3,}+|~{3,}+) .*? (?:(?P=fence)|\Z)
             | (?P<ticks>`{1,2}+) (?:(?!\n\n).){1,500}? (?P=ticks) )
   | \{%-?\s*(?P<verbatim>raw|highlight)\b[^%]{0,80}%\} (?P<quoted>.*?) (?:\{%-?\s*end(?P=verbatim)\s*-?%\}|\Z)
   | \{%-?\s*comment\s*-?%\} .*? (?:\{%-?\s*endcomment\s*-?%\}|\Z)
@@ -18,6 +19,7 @@ MARKUP = re.compile(
   | \{\{\s*["'](?P<path>[^"'\n]{1,500})["']\s*\|\s*\w*url\s*\}\}
   | \{:[ ]?(?:[.\#][a-z]|\w+=|(?:no_)?toc\b)[^}\n]{0,200}\}
   | data:image/[\w+.-]{1,20};base64,[\w+/=]++
+    )
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
