@@ -1,47 +1,33 @@
-"""Judges whether messages are about an open incident, or about the same thing as each other."""
+"""Judges whether a message is about an open incident, and which questions ask much the same thing."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from tools.knowledge.keywords import terms
+import numpy as np
+
 from tools.knowledge.library import Knowledge
+from tools.likeness.closeness import RecentVectors
+from tools.likeness.grouping import Crowd, gather
+from tools.likeness.matching import best_match
 
-VAGUE = "down broken working work connect help please need outage issue problem slow get anyone else today 不上 不了"
-
-
-@dataclass(frozen=True)
-class Crowd:
-    words: list[str]
-    people: int
-    members: list[int]
+__all__ = ["Crowd", "Likeness"]
 
 
 class Likeness:
     def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
+        self._vectors = RecentVectors(knowledge)
 
     async def incident_for(self, question: str, incidents: Sequence[tuple[str, str]]) -> int | None:
-        asked = set(terms(question)) - set(terms(VAGUE))
-        shared = [len(asked.intersection(terms(title))) for title, _ in incidents]
-        return shared.index(max(shared)) if any(shared) else None
+        """The index of the incident, given as its title and latest message, that the question is about."""
+        if not incidents:
+            return None
+        closeness = await self._vectors.closeness([question, *(title for title, _ in incidents)])
+        to_titles = np.nan_to_num(closeness.to(0)[1:]) if closeness else np.zeros(len(incidents))
+        return await asyncio.to_thread(best_match, question, incidents, to_titles.tolist())
 
     async def crowds(self, questions: Sequence[tuple[str, str]], least: int) -> list[Crowd]:
-        return await asyncio.to_thread(_crowds, questions, least)
-
-
-def _crowds(questions: Sequence[tuple[str, str]], least: int) -> list[Crowd]:
-    users: defaultdict[str, list[int]] = defaultdict(list)
-    vague = set(terms(VAGUE))
-    for at, (_, text) in enumerate(questions):
-        for term in set(terms(text)) - vague:
-            users[term].append(at)
-    crowds = []
-    taken: set[int] = set()
-    for term in sorted(users, key=lambda term: -len(users[term])):
-        members = [at for at in users[term] if at not in taken]
-        if (people := len({questions[at][0] for at in members})) >= least:
-            crowds.append(Crowd([term], people, members))
-            taken.update(members)
-    return sorted(crowds, key=lambda crowd: -crowd.people)
+        """Groups of (person, text) from at least `least` different people, biggest first."""
+        if len({person for person, _ in questions}) < max(least, 1):
+            return []
+        closeness = await self._vectors.closeness([text for _, text in questions])
+        return await asyncio.to_thread(gather, questions, least, closeness)
