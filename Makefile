@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-outside lint requirements
+.PHONY: demo run test test-outside lint requirements
+
+demo: .venv/.run ## Try it, with no account or key
+	@$(BIN)/deskhand demo
 
 run: .venv/.run ## Start `deskhand serve`
 	@$(BIN)/deskhand serve

@@ -8,16 +8,31 @@ features:
     display_name: Deskhand
     always_online: true
   app_home:
-    home_tab_enabled: false
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  # Guests cannot use an app that has this. docs/slack.md says what to leave out for them.
+  agent_view:
+    agent_description: Answers IT questions from the company's articles, and works your tickets.
+    suggested_prompts:
+      - title: VPN trouble
+        message: My VPN won't connect
+      - title: My tickets
+        message: Show my tickets
+      - title: Is something down?
+        message: Are there any outages right now?
+      - title: Talk to a person
+        message: I want to talk to a person
 oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - assistant:write
       - channels:history
       - chat:write
+      - files:read
       - groups:history
+      - groups:read
       - im:history
       - im:write
       - mpim:history
@@ -26,6 +41,8 @@ oauth_config:
 settings:
   event_subscriptions:
     bot_events:
+      - agent_session_stopped
+      - app_home_opened
       - app_mention
       - message.channels
       - message.groups

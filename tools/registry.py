@@ -48,6 +48,8 @@ class Preview:
     """A line for the card, shown only in the person's DM."""
     arguments: dict[str, Any] = field(default_factory=dict)
     """Arguments in their exact form, which replace the model's on the card and in the call."""
+    approvers: str | None = None
+    """For an action whose approvers depend on its arguments."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Tool:
     links: bool
     leaves_company: bool
     unconfirmed: bool
+    approvers: str | None
     preview: Function | None
     look_up: Function | None
 
@@ -77,6 +80,7 @@ def tool(
     links: bool = False,
     leaves_company: bool = False,
     unconfirmed: bool = False,
+    approvers: str | None = None,
     preview: Function | None = None,
     look_up: Function | None = None,
 ) -> Callable[[Function], Tool]:
@@ -87,10 +91,15 @@ def tool(
     links: URLs in its result may be live links in an answer.
     leaves_company: it sends its arguments outside, so it is withheld once a conversation holds private results.
     unconfirmed: it writes something harmless with no click, and code reports that under the answer.
+    approvers: the id of a private channel, one of whose members must approve after the requester confirms.
     preview: runs before an action's card is posted, and returns a `Preview` or refuses.
     look_up: runs after a crash or timeout. Returns the action's result if its `Key` was written, None if
         it was not, and raises if it cannot tell.
 
     `preview` and `look_up` take any of the tool's own parameters, by name, and whatever the program supplies.
     """
-    return lambda function: Tool(function, read_only, shareable, links, leaves_company, unconfirmed, preview, look_up)
+    if approvers and (read_only or unconfirmed):
+        raise ValueError("a tool with approvers needs a click, so it cannot be read_only or unconfirmed")
+    return lambda function: Tool(
+        function, read_only, shareable, links, leaves_company, unconfirmed, approvers, preview, look_up
+    )

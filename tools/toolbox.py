@@ -1,13 +1,14 @@
 """The tools on offer: their schemas, argument checks, and calls under a time limit."""
 
 import asyncio
+import copy
 import inspect
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema, to_jsonable_python
 
@@ -17,6 +18,7 @@ Then = Annotated[
     str | None,
     Field(max_length=500, description="What the employee asked you to do after this succeeds, if anything."),
 ]
+Reason = Annotated[str, Field(min_length=1, max_length=1000, description="Why, in the employee's words.")]
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,23 @@ class Toolbox:
         self.timeout = timeout
         self._services = services
         self._tools = {tool.name: tool for tool in tools}
-        self._hints = {
-            function: _parameter_types(function)
-            for tool in self._tools.values()
-            for function in (tool.function, tool.preview, tool.look_up)
-            if function
-        }
-        self._arguments = {name: self._argument_model(tool) for name, tool in self._tools.items()}
-        self.schemas = [self._schema(tool) for tool in self._tools.values()]
+        self._hints: dict[Function, dict[str, Any]] = {}
+        self._arguments: dict[str, type[BaseModel]] = {}
+        self.schemas: list[Schema] = []
+        for tool in self._tools.values():
+            try:
+                self._learn(tool)
+            except (TypeError, NameError, PydanticUserError) as error:
+                raise TypeError(f"{tool.name} is not a usable tool: {str(error).splitlines()[0]}") from None
+
+    def only(self, names: Collection[str]) -> "Toolbox":
+        fewer = copy.copy(self)
+        fewer._tools = {name: tool for name, tool in self._tools.items() if name in names}
+        fewer.schemas = [schema for schema in self.schemas if schema.name in names]
+        return fewer
+
+    def parameters(self, name: str) -> Collection[str]:
+        return self._arguments[self.find(name).name].model_fields.keys()
 
     def find(self, name: str) -> Tool:
         if name not in self._tools:
@@ -118,6 +129,15 @@ class Toolbox:
                 return await function(**values)
             return await asyncio.to_thread(function, **values)
 
+    def _learn(self, tool: Tool) -> None:
+        self._hints |= {each: _parameter_types(each) for each in (tool.function, tool.preview, tool.look_up) if each}
+        arguments = self._arguments[tool.name] = self._argument_model(tool)
+        for helper in filter(None, (tool.preview, tool.look_up)):
+            for name, kind in self._hints[helper].items():
+                if not self._is_supplied(kind) and name not in arguments.model_fields:
+                    raise TypeError(f"{helper.__name__} takes {name}, which the tool does not")
+        self.schemas.append(self._schema(tool))
+
     def _is_supplied(self, kind: Any) -> bool:
         return kind in (Caller, Key, *self._services)
 
@@ -128,6 +148,10 @@ class Toolbox:
             for name, kind in self._hints[tool.function].items()
             if not self._is_supplied(kind)
         }
+        if "then" in fields:
+            raise TypeError("the parameter name `then` is taken")
+        if tool.approvers:
+            fields.setdefault("reason", (Reason, ...))
         if tool.needs_click:
             fields["then"] = (Then, None)
         config = ConfigDict(extra="forbid", str_strip_whitespace=True)
@@ -142,4 +166,6 @@ class Toolbox:
 def _parameter_types(function: Function) -> dict[str, Any]:
     hints = get_type_hints(function, include_extras=True)
     hints.pop("return", None)
+    if untyped := inspect.signature(function).parameters.keys() - hints.keys():
+        raise TypeError(f"the parameter {min(untyped)} has no type")
     return hints

@@ -4,15 +4,16 @@ import asyncio
 import json
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
 import structlog
 
 from bot.agent import notes
 from bot.agent.model import Message, ToolCall
 from tools.registry import Caller, Preview, Tool, ToolError
-from tools.toolbox import Call, Toolbox
+from tools.toolbox import Call, Schema, Toolbox
 
 log = structlog.get_logger()
 
@@ -25,49 +26,70 @@ class NeedsPrivacy(Exception):
     """The model called a private tool where others can read. None of that round's calls has run."""
 
 
-class Dispatcher:
-    """For one turn. `propose` returns what the model is told; `on_result` sees each successful read."""
+class Host(Protocol):
+    """The turn in which the tools run."""
 
-    def __init__(
-        self,
-        toolbox: Toolbox,
-        caller: Caller,
-        shared: bool,
-        propose: Callable[[Call, Preview], Awaitable[str]],
-        on_result: Callable[[Tool, Any], None],
-    ) -> None:
-        self.schemas = toolbox.schemas
+    id: str
+    caller: Caller
+    shared: bool
+
+    @property
+    def holds_private(self) -> bool: ...
+
+    def running(self, tool: Tool) -> AbstractContextManager[None]: ...
+
+    def received(self, tool: Tool, data: Any) -> Any:
+        """Sees each successful result, and returns it as the model should see it."""
+
+    async def propose(self, call: Call, preview: Preview) -> str:
+        """Returns what the model is told."""
+
+
+class Dispatcher:
+    """For one turn."""
+
+    def __init__(self, toolbox: Toolbox, host: Host) -> None:
         self._toolbox = toolbox
-        self._caller = caller
-        self._shared = shared
-        self._propose = propose
-        self._on_result = on_result
+        self._host = host
         self._made: Counter[str] = Counter()
+        self._runs: Counter[str] = Counter()
+
+    @property
+    def schemas(self) -> list[Schema]:
+        return [schema for schema in self._toolbox.schemas if not self._withheld(self._toolbox.find(schema.name))]
 
     async def run(self, calls: Sequence[ToolCall], cut_off: bool) -> list[Message]:
+        outcomes = await self.outcomes(calls, cut_off)
+        return [Message("tool", result_text(got), call_id=call.id) for call, got in zip(calls, outcomes, strict=True)]
+
+    async def outcomes(self, calls: Sequence[ToolCall], cut_off: bool = False) -> list[Any]:
+        """Each call's data, or its `ToolError`."""
         checked = [self._check(call, place, cut_off) for place, call in enumerate(calls)]
-        if self._shared and any(isinstance(call, Call) and not call.tool.shareable for call in checked):
+        if self._host.shared and any(isinstance(call, Call) and not call.tool.shareable for call in checked):
             raise NeedsPrivacy
         outcomes = await asyncio.gather(*map(self._attempt, checked))
-        results = []
-        for asked, call, outcome in zip(calls, checked, outcomes, strict=True):
+        for place, (call, outcome) in enumerate(zip(checked, outcomes, strict=True)):
             if isinstance(call, Call) and isinstance(outcome, Preview):
-                outcome = await self._as_proposal(call, outcome)  # One by one, so that cards keep their order.
-            results.append(Message("tool", result_text(outcome), call_id=asked.id))
-        return results
+                outcomes[place] = await self._as_proposal(call, outcome)  # One by one, so cards keep their order.
+        return outcomes
+
+    def _withheld(self, tool: Tool) -> bool:
+        return tool.leaves_company and self._host.holds_private
 
     def _check(self, asked: ToolCall, place: int, cut_off: bool) -> Call | ToolError:
         try:
             if cut_off or place >= CALLS_PER_ROUND:
                 raise ToolError("invalid_arguments", notes.CUT_OFF if cut_off else notes.TOO_MANY_CALLS)
             call = self._toolbox.parse(asked.name, asked.arguments)
+            if self._withheld(call.tool):
+                raise ToolError("permission_denied", notes.WITHHELD)
             same = json.dumps([asked.name, call.arguments])
             self._made[same] += 1
             # A read may be worth one more try. A second copy of an action would be a second card.
             if self._made[same] > (SAME_CALL_LIMIT if call.tool.read_only else 1):
                 raise ToolError("invalid_arguments", notes.REPEATED)
         except ToolError as error:
-            known = error.code != "unknown_tool" and any(s.name == asked.name for s in self.schemas)
+            known = any(schema.name == asked.name for schema in self._toolbox.schemas)
             log.info("tool", tool=asked.name if known else "?", code=error.code)  # The model wrote that name.
             return error
         return call
@@ -76,22 +98,25 @@ class Dispatcher:
         """A read's data, an action's `Preview`, or a `ToolError`."""
         if isinstance(call, ToolError):
             return call
-        started = time.monotonic()
+        tool, host, started = call.tool, self._host, time.monotonic()
+        self._runs[tool.name] += 1
+        key = f"{host.id}-{tool.name}-{self._runs[tool.name]}"  # The same in a rerun, however it is worded.
+        outcome: Any
         try:
-            if call.tool.read_only:
-                outcome = await self._toolbox.run(call, self._caller)
-                self._on_result(call.tool, outcome)
-            else:
-                outcome = await self._toolbox.preview(call, self._caller)
+            with host.running(tool):
+                if tool.needs_click:
+                    outcome = await self._toolbox.preview(call, host.caller)
+                else:
+                    outcome = host.received(tool, await self._toolbox.run(call, host.caller, key))
         except Exception as error:
-            outcome = as_tool_error(call.tool.name, error)
+            outcome = as_tool_error(tool.name, error)
         code = outcome.code if isinstance(outcome, ToolError) else None
-        log.info("tool", tool=call.tool.name, seconds=time.monotonic() - started, code=code)
+        log.info("tool", tool=tool.name, seconds=time.monotonic() - started, code=code)
         return outcome
 
     async def _as_proposal(self, call: Call, preview: Preview) -> Any:
         try:
-            return {"status": await self._propose(call, preview)}
+            return {"status": await self._host.propose(call, preview)}
         except ToolError as error:
             return error
 

@@ -1,36 +1,76 @@
 """What a conversation remembers. It is kept and trimmed in whole turns, so a call never loses its result."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from uuid import uuid4
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from redis.asyncio import Redis
 
+from bot.agent import notes
 from bot.agent.model import Message, estimate_tokens
 from bot.store.atomic import Command
 
 FACTS_KEPT = 300
+TICKETS_RECALLED = 30
+OLD_RESULT_CHARACTERS = 300
+TURNS_KEPT_WHOLE = 2
+TOKENS_AROUND = 10  # What a message or call costs beyond its text.
 
 
 class Turn(BaseModel):
+    id: str = Field(default_factory=lambda: uuid4().hex[:8])
     person: str
     messages: list[Message]
+    others: list[str] = []
+    """Who else is quoted in it."""
+    spoken: bool = False
+    """Its first message is the person's own words."""
+    sources: list[str] = []
+    """The titles of the articles that its answer drew on."""
+
+    @classmethod
+    def note(cls, person: str, text: str) -> "Turn":
+        return cls(person=person, messages=[Message("user", text)])
 
     def tokens(self) -> int:
-        return estimate_tokens(self.model_dump_json(exclude_defaults=True))
+        said = [text for message in self.messages for text in (message.text, *(c.arguments for c in message.calls))]
+        return estimate_tokens("".join(said)) + TOKENS_AROUND * len(said)
+
+    def shrunk(self) -> "Turn":
+        messages = [
+            replace(message, text=notes.shrunk(message.text[:OLD_RESULT_CHARACTERS]))
+            if message.role == "tool" and len(message.text) > 3 * OLD_RESULT_CHARACTERS
+            else message
+            for message in self.messages
+        ]
+        return self.model_copy(update={"messages": messages})
 
 
 class Conversation(BaseModel):
     turns: list[Turn] = []
+    summary: str = ""
+    folded: bool = False
+    """Earlier turns are gone, into the summary or not."""
     links: list[str] = []
     """URLs that came from an article, a ticket or an asker: the only ones that may be live in an answer."""
     tickets: list[str] = []
-    """Ticket ids that came from an asker or a tool."""
+    """Ticket ids that came from an asker or a tool, counting any number that an asker typed."""
+    discussed: list[str] = []
+    """Those that were named as tickets. The model is reminded of them after their turns are gone."""
+    topic: str = ""
+    """The last question that articles were found for, which a follow-up is searched with."""
+    incidents: list[str] = []
+    """The incidents that it has been told of."""
+    private: bool = False
+    """It holds results that only the asker may see."""
     read_until: str = ""
     """The last message of the thread that was read."""
 
-    def learn(self, links: Iterable[str], tickets: Iterable[str]) -> None:
+    def learn(self, links: Iterable[str], named: list[str], possible: Iterable[str] = ()) -> None:
         self.links = _latest(self.links, links)
-        self.tickets = _latest(self.tickets, tickets)
+        self.tickets = _latest(self.tickets, [*possible, *named])
+        self.discussed = _latest(self.discussed, named)[-TICKETS_RECALLED:]
 
 
 def trimmed(turns: list[Turn], tokens: int) -> list[Turn]:
@@ -43,29 +83,40 @@ def trimmed(turns: list[Turn], tokens: int) -> list[Turn]:
 
 
 class History:
+    """As a conversation nears its budget, old results shrink, then turns are summarised, then they are dropped."""
+
     def __init__(self, redis: Redis, days: int, tokens: int) -> None:
         self._redis = redis
         self._seconds = days * 86400
         self._tokens = tokens
 
     async def load(self, id: str) -> Conversation:
-        stored = await self._redis.get(_key(id))
+        stored = await self._redis.get(history_key(id))
         return Conversation.model_validate_json(stored) if stored else Conversation()
 
     def saving(self, id: str, conversation: Conversation) -> Command:
-        kept = Conversation(
-            turns=trimmed(conversation.turns, self._tokens),
-            links=conversation.links[-FACTS_KEPT:],
-            tickets=conversation.tickets[-FACTS_KEPT:],
-            read_until=conversation.read_until,
-        )
-        return ("SET", _key(id), kept.model_dump_json(exclude_defaults=True), "EX", self._seconds)
+        """Also brings the conversation within its budget."""
+        turns = conversation.turns
+        if self.to_fold(conversation):
+            turns[:-TURNS_KEPT_WHOLE] = [turn.shrunk() for turn in turns[:-TURNS_KEPT_WHOLE]]
+            conversation.turns = trimmed(turns, self._tokens)
+            conversation.folded |= len(conversation.turns) < len(turns)
+        conversation.links = conversation.links[-FACTS_KEPT:]
+        conversation.tickets = conversation.tickets[-FACTS_KEPT:]
+        return ("SET", history_key(id), conversation.model_dump_json(exclude_defaults=True), "EX", self._seconds)
+
+    def to_fold(self, conversation: Conversation) -> list[Turn]:
+        """Past two thirds of the budget, all but the last third."""
+        turns = conversation.turns
+        if len(turns) < 2 or sum(turn.tokens() for turn in turns) <= self._tokens * 2 // 3:
+            return []
+        return turns[: -len(trimmed(turns, self._tokens // 3))]
+
+
+def history_key(id: str) -> str:
+    return f"deskhand:history:{id}"
 
 
 def _latest(old: list[str], new: Iterable[str]) -> list[str]:
     fresh = dict.fromkeys(new)
     return [*(item for item in old if item not in fresh), *fresh]
-
-
-def _key(id: str) -> str:
-    return f"deskhand:history:{id}"

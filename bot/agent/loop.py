@@ -9,7 +9,7 @@ import structlog
 from bot.agent.dispatch import Dispatcher
 from bot.agent.history import Turn
 from bot.agent.model import Completion, Message, Model, ModelError
-from bot.agent.notes import system_prompt
+from bot.agent.notes import CANNOT_SEE, system_prompt
 from tools.toolbox import Schema
 
 log = structlog.get_logger()
@@ -48,11 +48,9 @@ class Loop:
             completion = await self._model.complete(system_prompt(), messages, schemas, self._on_text)
         except ModelError as error:
             log.warning("model_failed", round=round, code=error.kind)
-            if error.kind == "overflow" and self._earlier:
-                self._earlier = self._earlier[(len(self._earlier) + 1) // 2 :]
-            elif error.kind != "bad_call" or second_try:
+            if not self._lighten(error) and (error.kind != "bad_call" or second_try):
                 raise
-            return await self._ask(round, schemas, second_try=error.kind == "bad_call")
+            return await self._ask(round, schemas, second_try or error.kind == "bad_call")
         self.tokens += completion.prompt_tokens + completion.completion_tokens
         log.info(
             "model",
@@ -63,3 +61,14 @@ class Loop:
             completion_tokens=completion.completion_tokens,
         )
         return completion
+
+    def _lighten(self, error: ModelError) -> bool:
+        """Leaves out what the model may have failed on. False if there is nothing to leave out."""
+        question = self.messages[0]
+        if error.kind == "overflow" and self._earlier:
+            self._earlier = self._earlier[(len(self._earlier) + 1) // 2 :]
+        elif question.images and error.kind in ("rejected", "unavailable", "overflow"):
+            self.messages[0] = replace(question, images=(), text=f"{question.text}\n{CANNOT_SEE}")
+        else:
+            return False
+        return True

@@ -14,7 +14,7 @@ def audit_entry(proposal: Proposal, event: str, by: str, days: int) -> Command:
         "by": by,
         "person": proposal.person,
         "tool": proposal.tool,
-        "subject": proposal.subject or "",
+        "subject": proposal.subject or proposal.made or "",
         "key": proposal.id,
         "error": proposal.failure.code if proposal.failure else "",
     }

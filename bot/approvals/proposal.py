@@ -13,23 +13,29 @@ from tools.registry import ErrorCode
 class State(StrEnum):
     PENDING = "pending"
     CONFIRMED = "confirmed"
+    AWAITING = "awaiting"
+    """A second person's approval."""
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
     UNKNOWN = "unknown"
     CANCELLED = "cancelled"
+    DECLINED = "declined"
     EXPIRED = "expired"
     WITHDRAWN = "withdrawn"
 
 
 MOVES = {
     State.PENDING: {State.CONFIRMED, State.CANCELLED, State.EXPIRED, State.WITHDRAWN},
-    State.CONFIRMED: {State.RUNNING, State.FAILED},
+    State.CONFIRMED: {State.AWAITING, State.RUNNING, State.FAILED},
+    State.AWAITING: {State.CONFIRMED, State.DECLINED, State.CANCELLED, State.EXPIRED},
     State.RUNNING: {State.DONE, State.FAILED, State.UNKNOWN},
     # A sender that was given up for dead can still come back with the ticket system's answer.
     State.FAILED: {State.CONFIRMED, State.WITHDRAWN, State.DONE},
     State.UNKNOWN: {State.DONE},
 }
+WAITING = {State.PENDING, State.AWAITING}
+UNDER_WAY = {State.CONFIRMED, State.RUNNING}
 
 
 class Failure(BaseModel):
@@ -46,23 +52,47 @@ class Proposal(BaseModel):
     state: State = State.PENDING
     version: int = 0
 
+    # Who asks for what.
     person: str
     name: str
+    email: str | None = None
     locale: str
     tool: str
     arguments: dict[str, Any]
+    about: dict[str, str] = {}
+    """Shown beside the arguments, and not sent: why it is asked for, say."""
     then: str | None = None
     subject: str | None = None
     detail: str | None = None
+    private: bool = False
+    links: bool = True
+    masked: bool = False
+    """A secret was taken out of its arguments."""
+    by_program: bool = False
+    """It only records what an earlier click led to, so it runs even if the person has since left."""
 
+    # Where it is shown.
     place: str
     conversation: str
+    drafted_from: str | None = None
+    """The conversation that its form was filled in from."""
     turn: str
     card: str | None = None
     """The id of the message that shows it."""
     card_owed: bool = False
     """No turn is posting its card, so the settling job must."""
+    quiet: bool = False
+    """It gets a card only if it fails."""
 
+    # A second person's approval.
+    approvers: str | None = None
+    asked_at: float | None = None
+    decided_by: str | None = None
+    decline_reason: str | None = None
+    recorded_on: str | None = None
+    """The ticket that the decision is added to."""
+
+    # How it went.
     made_at: float
     expires_at: float
     sent_at: float | None = None
@@ -70,18 +100,35 @@ class Proposal(BaseModel):
     """An earlier try was given up as lost, so its key is looked up again before a new one."""
     result: Any = None
     failure: Failure | None = None
+    handed_over: bool = False
+    """It could not be filed, and was shown to IT staff instead."""
+    unseen: bool = False
+    """It was filed where no staff are watching."""
 
     @property
     def takes_clicks(self) -> bool:
         """It is waiting, or it failed in a way that another try may mend."""
         passing = self.failure is not None and self.failure.code in ("tool_failed", "tool_timeout")
-        waiting = self.state is State.PENDING or (self.state is State.FAILED and passing)
+        waiting = self.state in WAITING or (self.state is State.FAILED and passing and not self.handed_over)
         return waiting and time.time() < self.expires_at
 
-    def can_move(self, to: State) -> bool:
-        if to in (State.CONFIRMED, State.CANCELLED, State.WITHDRAWN) and not self.takes_clicks:
+    @property
+    def made(self) -> str | None:
+        """The ticket that its receipt names."""
+        ticket_id = self.result.get("ticket_id") if isinstance(self.result, dict) else None
+        return ticket_id if isinstance(ticket_id, str) else None
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.approvers is not None and self.decided_by is None
+
+    def can_move(self, to: State, by: str) -> bool:
+        if to in (State.CONFIRMED, State.DECLINED, State.CANCELLED, State.WITHDRAWN) and not self.takes_clicks:
             return False
-        return to in MOVES.get(self.state, ())
+        # Approval is for anyone but the requester, and any other confirmation is theirs alone.
+        if to in (State.CONFIRMED, State.DECLINED) and (by == self.person) == (self.state is State.AWAITING):
+            return False
+        return to in MOVES.get(self.state, ()) and not (to is State.RUNNING and self.needs_approval)
 
     def same_as(self, other: "Proposal") -> bool:
         return (self.tool, self.arguments) == (other.tool, other.arguments)

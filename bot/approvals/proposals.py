@@ -17,6 +17,15 @@ log = structlog.get_logger()
 SETTLE = "settle"
 KEPT_SECONDS = 30 * 86400
 
+# The id of the last press of this button while that is under way, or else the new one.
+_PRESS = """
+local last = redis.call('GET', KEYS[1])
+local state = last and redis.call('HGET', ARGV[2] .. last, 'state')
+if last and (not state or state == 'confirmed' or state == 'running') then return last end
+redis.call('SET', KEYS[1], ARGV[1], 'EX', 3600)
+return ARGV[1]
+"""
+
 
 class Proposals:
     def __init__(self, redis: Redis, jobs: Jobs, lease: float, audit_days: int) -> None:
@@ -25,6 +34,7 @@ class Proposals:
         self._audit_days = audit_days
         self._agenda = Agenda(redis, "deskhand:proposals", lease)
         self._if_unchanged = Guarded(redis, "version")
+        self._press = redis.register_script(_PRESS)
 
     async def get(self, id: str) -> Proposal | None:
         stored = await self._redis.hget(_key(id), "proposal")
@@ -35,6 +45,10 @@ class Proposals:
         found = [await self.get(str(id)) for id in await self._redis.zrange(_open(person), 0, -1)]
         return [proposal for proposal in found if proposal and proposal.takes_clicks]
 
+    async def id_for_press(self, button: str, new_id: str) -> str:
+        """A labelled button has no proposal until it is pressed, and repeated presses must share one."""
+        return str(await self._press([f"deskhand:pressed:{button}"], [new_id, _key("")]))
+
     async def add(self, proposal: Proposal) -> None:
         """Stores it, unless its id is taken, and withdraws the cards that it replaces."""
         for older in await self.waiting_for(proposal.person):
@@ -44,7 +58,7 @@ class Proposals:
 
     async def move(self, id: str, to: State, by: str = "", **changes: Any) -> Proposal | None:
         """The proposal after the move, or None if the move is not open to it (any more)."""
-        moved = await self._change(id, lambda proposal: proposal.can_move(to), {"state": to, **changes}, by)
+        moved = await self._change(id, lambda proposal: proposal.can_move(to, by), {"state": to, **changes}, by)
         if moved and to is State.WITHDRAWN:
             await self.settle(id)
         return moved
@@ -81,7 +95,7 @@ class Proposals:
         new = old.model_copy(update={**changes, "version": old.version + 1})
         due = new.expires_at if new.state is State.PENDING and not new.card_owed else self._agenda.soon()
         commands: list[Command] = [
-            ("HSET", _key(new.id), "version", new.version, "proposal", new.model_dump_json()),
+            ("HSET", _key(new.id), "version", new.version, "state", new.state, "proposal", new.model_dump_json()),
             ("EXPIRE", _key(new.id), KEPT_SECONDS),
             ("ZADD", self._agenda.key, due, new.id),
             ("ZADD", _open(new.person), new.expires_at, new.id)

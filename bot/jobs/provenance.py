@@ -15,7 +15,7 @@ class Provenance:
     numbering: Numbering
 
     def from_asker(self, text: str) -> None:
-        self.conversation.learn(urls_in(text), self.numbering.possible_in(text))
+        self.conversation.learn(urls_in(text), self.numbering.named_in(text), self.numbering.possible_in(text))
 
     def from_elsewhere(self, data: Any, *, links: bool) -> list[str]:
         """Returns the links that may now be live."""

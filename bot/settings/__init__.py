@@ -1,5 +1,6 @@
 """Every setting, read from the environment or `.env`."""
 
+import re
 import ssl
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -21,7 +22,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from bot.errors import SetupError
 from bot.settings.articles import ArticleSettings
 from bot.settings.everyday import EverydaySettings
-from bot.settings.fields import FromHome, FromJson, Secret, WebUrl, url_of
+from bot.settings.fields import CommaList, FromHome, FromJson, Secret, WebUrl, url_of
 from bot.settings.sources import SourceSettings
 from bot.settings.tickets import TicketSettings
 from tools.network import Network
@@ -38,6 +39,12 @@ def _token(prefix: str, other_prefix: str, other_name: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _channel(id: str) -> str:
+    if not re.fullmatch(r"[CG][A-Z0-9]+", id):
+        raise ValueError("must be a channel's id, such as C0123456789, which is at the foot of its details in Slack")
+    return id
+
+
 class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings, BaseSettings):
     # utf-8-sig, because Windows editors begin a file with a byte-order mark.
     model_config = SettingsConfigDict(
@@ -50,12 +57,20 @@ class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings
     slack_api_url: WebUrl = "https://slack.com/api/"
     allow_guests: bool = False
     help_contact: str | None = None
+    help_channels: Annotated[CommaList, AfterValidator(lambda ids: tuple(map(_channel, ids)))] = ()
+    it_channel: Annotated[str, AfterValidator(_channel)] | None = None
+    staff_locale: str = "en"
 
     openai_api_key: Secret = None
     openai_base_url: WebUrl | None = None
     model_name: str = "gpt-6-luna"
     model_api: Literal["chat", "responses"] = "chat"
     model_params: Annotated[dict[str, Any], NoDecode, FromJson] = {}
+    read_images: bool = True
+
+    tool_modules: CommaList = ()
+    disabled_tools: CommaList = ()
+    access_catalogue: Annotated[FilePath, FromHome] | None = None
 
     redis_url: Annotated[str, url_of("redis", "rediss", "unix")] | None = Field(None, repr=False)
     data_dir: Annotated[Path, FromHome] = Field(default_factory=lambda: platformdirs.user_data_path("deskhand"))
@@ -71,8 +86,11 @@ class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings
     history_tokens: PositiveInt = 12_000
     messages_per_minute: PositiveInt = 30
     daily_tokens_per_person: PositiveInt = 1_000_000
+    daily_tokens: PositiveInt = 100_000_000
     streams_per_minute: NonNegativeInt = 20
     card_seconds: PositiveFloat = 3600
+    approval_seconds: PositiveFloat = 7 * 86400
+    poll_seconds: PositiveFloat = 15
     turn_seconds: PositiveFloat = 120
     tool_seconds: PositiveFloat = 15
     settle_seconds: PositiveFloat = 30
@@ -93,6 +111,10 @@ class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings
         except OSError:
             raise ValueError("must be a readable file of PEM certificates") from None
         return path
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.openai_api_key or self.openai_base_url)
 
     def network(self) -> Network:
         return Network(self.https_proxy, self.no_proxy, self.ssl_cert_file)

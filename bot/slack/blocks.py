@@ -35,6 +35,10 @@ def context(text: str) -> Json:
     return {"type": "context", "elements": [plain(text[:SECTION_LIMIT])]}
 
 
+def linked_context(mrkdwn: str) -> Json:
+    return {"type": "context", "elements": [linked(mrkdwn)["text"]]}
+
+
 def button(label: str, action: str, value: str, style: Literal["primary", "danger"] | None = None) -> Json:
     styled = {"style": style} if style else {}
     return {"type": "button", "text": plain(label[:75]), "action_id": action, "value": value, **styled}

@@ -8,9 +8,11 @@ from redis.asyncio import Redis
 
 from bot.errors import SetupError
 from bot.slack.api import BAD_TOKEN, Json, SlackApi, SlackDown, SlackRefused
+from bot.slack.place import Place
 from tools.registry import Caller
 
 CACHE_SECONDS = 600
+DM_SECONDS = 30 * 86400
 
 Standing = Literal["admitted", "guest", "outsider", "bot"]
 
@@ -43,7 +45,7 @@ async def identify(api: SlackApi) -> Bot:
 
 class People:
     def __init__(self, api: SlackApi, redis: Redis, bot: Bot, allow_guests: bool) -> None:
-        self._api = api
+        self.api = api
         self._redis = redis
         self._bot = bot
         self._allow_guests = allow_guests
@@ -54,7 +56,7 @@ class People:
 
     async def fetch(self, id: str) -> Person:
         try:
-            user = (await self._api.call("users.info", user=id, include_locale=True))["user"]
+            user = (await self.api.call("users.info", user=id, include_locale=True))["user"]
         except SlackRefused as error:
             if error.code not in ("user_not_found", "user_not_visible"):
                 raise SlackDown(error.code) from None  # Our set-up is at fault. The message can wait for the fix.
@@ -62,6 +64,13 @@ class People:
         person = _person(id, user, self._bot)
         await self._redis.set(_key(id), person.model_dump_json(), ex=CACHE_SECONDS)
         return self._admit(person)
+
+    async def dm_of(self, id: str) -> Place:
+        key = f"deskhand:person:{id}:dm"
+        if not (channel := await self._redis.get(key)):
+            channel = (await self.api.call("conversations.open", users=id))["channel"]["id"]
+            await self._redis.set(key, channel, ex=DM_SECONDS)
+        return Place("private", str(channel))
 
     def _admit(self, person: Person) -> Person:
         welcome = person.standing == "guest" and self._allow_guests

@@ -10,10 +10,19 @@ from bot.slack.api import Json
 from bot.slack.content import content_of, mentions
 from bot.slack.identity import Bot
 from bot.slack.place import Audience, Place
+from bot.slack.secrets import mask_secrets
 
 TEXT_LIMIT = 12_000
 SUBTYPES = {None, "file_share", "thread_broadcast", "me_message"}
 SLACK_ITSELF = {"USLACKBOT", "USLACK"}  # Their notices look like any person's DM.
+
+
+class File(BaseModel):
+    id: str = ""
+    name: str = "file"
+    mimetype: str = ""
+    size: int = 0
+    url_private: str = ""
 
 
 class Said(BaseModel):
@@ -27,9 +36,15 @@ class Said(BaseModel):
     client_id: str | None = None
     user: str
     text: str
-    files: list[str] = []
+    masked: bool = False
+    """A secret was taken out of it."""
+    files: list[File] = []
     to: Literal["bot", "others", "nobody"]
     received_at: float
+    unasked: bool = False
+    """It was put to a help channel at large, so the bot speaks only if it can help."""
+    command: str | None = None
+    """It is the press of one of the buttons in `SAYINGS`."""
     overtaken: bool = False
     """Later messages of its thread were delivered before it, while we did not yet follow the thread."""
     moved_from: Place | None = None
@@ -49,7 +64,7 @@ class Said(BaseModel):
 
     def item(self) -> Item:
         ids = (f"{self.place.channel}:{id}" for id in (self.ts, self.client_id) if id)
-        alone = self.moved_from or self.carries_on or len(self.text) > TEXT_LIMIT
+        alone = self.moved_from or self.carries_on or self.command or len(self.text) > TEXT_LIMIT
         group = (
             self.ts
             if alone
@@ -66,6 +81,21 @@ class Click:
     value: str
     channel: str
     thread: str
+    message: str
+    ts: str
+    trigger: str
+
+    @property
+    def dm_thread(self) -> Place | None:
+        """Only the id of a DM with one person starts with D."""
+        return Place("private", self.channel, self.thread or self.message) if self.channel.startswith("D") else None
+
+
+@dataclass(frozen=True)
+class Submission:
+    user: str
+    errand: str
+    values: dict[str, str]
 
 
 def read_event(body: Json, bot: Bot, now: float) -> Said | None:
@@ -89,13 +119,15 @@ def read_message(message: Json, place: Place, bot: Bot, now: float) -> Said | No
         return None
     named = mentions(message)
     to_bot = not place.shared or bot.user_id in named or message.get("type") == "app_mention"
+    text, masked = mask_secrets(_whole(content_of(message, bot.user_id)))
     return Said(
         place=place,
         ts=message["ts"],
         client_id=message.get("client_msg_id"),
         user=user,
-        text=content_of(message, bot.user_id).encode(errors="replace").decode(),
-        files=[file.get("name") or "file" for file in message.get("files") or []],
+        text=text,
+        masked=masked,
+        files=[File(**{key: value for key, value in file.items() if value}) for file in message.get("files") or []],
         to="bot" if to_bot else "others" if named else "nobody",
         received_at=now,
     )
@@ -111,4 +143,20 @@ def read_click(body: Json) -> Click | None:
         value=action.get("value", ""),
         channel=container.get("channel_id", ""),
         thread=container.get("thread_ts", ""),
+        message=container.get("message_ts", ""),
+        ts=action.get("action_ts", ""),
+        trigger=body.get("trigger_id", ""),
     )
+
+
+def read_submission(body: Json) -> Submission | None:
+    view = body.get("view") or {}
+    if body.get("type") != "view_submission" or view.get("callback_id") != "deskhand":
+        return None
+    values = {name: _whole(held["text"]["value"] or "").strip() for name, held in view["state"]["values"].items()}
+    return Submission(body["user"]["id"], view["private_metadata"], values)
+
+
+def _whole(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which nothing downstream can encode."""
+    return text.encode(errors="replace").decode()

@@ -69,16 +69,6 @@ class Posts:
         with suppress(SlackRefused):
             await self.api.call("chat.delete", channel=place.channel, ts=ts)
 
-    async def whisper(self, place: Place, user: str, text: str) -> None:
-        """Only `user` sees it, and only for now."""
-        await self.api.once(
-            "chat.postEphemeral",
-            channel=place.channel,
-            thread_ts=place.thread or None,
-            user=user,
-            text=escape(text),
-        )
-
     async def find(self, place: Place, marker: str) -> str | None:
         return next((ts for ts, found in await self.markers(place) if found == marker), None)
 
@@ -108,10 +98,6 @@ class Posts:
         # Slack sends a thread's root with every page, whatever `oldest` says.
         once = {message["ts"]: message for message in messages if message["ts"] > (after or "")}
         return [once[ts] for ts in sorted(once)]
-
-    async def dm_with(self, user: str) -> Place:
-        opened = await self.api.call("conversations.open", users=user)
-        return Place("private", opened["channel"]["id"])
 
     async def _send(self, place: Place, post: Post) -> str:
         sent = await self.api.once(

@@ -7,8 +7,10 @@ we fail to recognise is harmless. Code is written out only in forms that leave n
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from urllib.parse import quote
 
 FENCE = "```"
+_URL_MARKS = "%/:?#[]@!$&'()*+,;="
 _INVISIBLE = "\u200b"
 
 # Chinese and Japanese put no space between words, nor around a URL.
@@ -113,6 +115,14 @@ def safe_text(text: str, links: Collection[str] = ()) -> str:
 def escape(text: str) -> str:
     """Text with no ping or link, for a message's top-level `text` or for mrkdwn."""
     return without_pings(_defang(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+
+
+def linked_text(label: str, url: str | None) -> str:
+    """Mrkdwn for anyone's label over a URL that we trust, or for the label alone."""
+    shown = escape(" ".join(label.split())[:150])
+    if not url or not url.startswith(("https://", "http://")) or len(url) > 400:
+        return shown
+    return f"<{quote(url, safe=_URL_MARKS).replace('&', '&amp;')}|{shown}>"
 
 
 def urls_in(text: str) -> list[str]:

@@ -75,6 +75,9 @@ class Threads:
             joined = conversation if float(said.ts) - float(at) <= DM_GAP_SECONDS else None
         return str(joined or f"{place.channel}:{place.thread}")
 
+    async def conversation_at(self, place: Place) -> str:
+        return str(await self._redis.get(_joined(place)) or f"{place.channel}:{place.thread}")
+
     def joining(self, places: list[Place], conversation: str, ts: str) -> list[Command]:
         """The writes that make these DM threads part of a conversation, and it the DM's latest."""
         if places[0].shared:

@@ -1,5 +1,6 @@
 """What people read, in the language of their Slack locale."""
 
+import re
 import tomllib
 from collections import ChainMap
 from collections.abc import Mapping
@@ -31,6 +32,18 @@ class Languages:
             for file in files(__package__).joinpath("locales").iterdir()
             if file.name.endswith(".toml")
         }
+        self._typed = [
+            (name.removeprefix("typed."), re.compile(phrases[name], re.IGNORECASE | re.DOTALL))
+            for name in self._files["en"]
+            for phrases in self._files.values()
+            if name.startswith("typed.") and name in phrases
+        ]
+
+    def typed(self, text: str) -> tuple[str, tuple[str, ...]] | None:
+        """The command that a short message is, in any of the languages, and what it captured."""
+        plain = text.strip().rstrip(".!?。！？ ")
+        found = ((name, pattern.fullmatch(plain)) for name, pattern in self._typed)
+        return next(((name, match.groups()) for name, match in found if match), None)
 
     def words(self, locale: str) -> Words:
         phrases = ChainMap(*(self._files.get(name, {}) for name in (locale, locale.partition("-")[0], "en")))

@@ -10,6 +10,10 @@ local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1], 'LIMIT', 0, 20
 for _, id in ipairs(due) do redis.call('ZADD', KEYS[1], ARGV[2], id) end
 return due
 """
+_DONE = """
+local due = redis.call('ZSCORE', KEYS[1], ARGV[1])
+if tonumber(due) == tonumber(ARGV[2]) then redis.call('ZREM', KEYS[1], ARGV[1]) end
+"""
 
 
 class Agenda:
@@ -17,6 +21,7 @@ class Agenda:
         self.key = key
         self._patience = patience
         self._due = redis.register_script(_DUE)
+        self._done = redis.register_script(_DONE)
 
     def soon(self) -> float:
         """When to look again at work that someone should be doing now."""
@@ -25,3 +30,8 @@ class Agenda:
     async def due(self) -> list[str]:
         """Each id comes up again and again, until its owner takes it off."""
         return cast(list[str], await self._due([self.key], [time.time(), self.soon()]))
+
+    async def done(self, id: str, due: float | None) -> None:
+        """Takes it off, unless its time has changed from `due`, as read before the work: then there may be more."""
+        if due is not None:
+            await self._done([self.key], [id, repr(due)])

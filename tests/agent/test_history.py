@@ -9,7 +9,7 @@ from bot.agent.model import Message, ToolCall
 
 @st.composite
 def turns(draw):
-    text = st.text(max_size=200)
+    text = st.text(max_size=200)  # Too short to be shrunk.
     messages = [Message("user", draw(text))]
     for round, count in enumerate(draw(st.lists(st.integers(1, 3), max_size=3))):
         calls = tuple(ToolCall(f"call{round}{n:04}", "tool", "{}", {"signature": draw(text)}) for n in range(count))
@@ -19,7 +19,7 @@ def turns(draw):
 
 @given(st.lists(turns(), min_size=1, max_size=8), st.integers(0, 3000))
 def test_what_is_stored_is_as_many_whole_latest_turns_as_fit(all_turns, budget):
-    _, _, stored, *_ = History(None, 30, budget).saving("id", Conversation(turns=all_turns))
+    _, _, stored, *_ = History(None, 30, budget).saving("id", Conversation(turns=list(all_turns)))
     kept = Conversation.model_validate_json(stored).turns
     assert kept == all_turns[-len(kept) :]
     assert len(kept) == 1 or sum(turn.tokens() for turn in kept) <= budget

@@ -114,12 +114,6 @@ async def test_forwarded_messages_and_pasted_tables_are_content(office, alice, m
     assert "LT-0042" in model.last_prompt
 
 
-async def test_a_file_that_cannot_be_read_is_said_to_be_so(office, alice, model):
-    await alice.dm("see this", subtype="file_share", files=[{"id": "F1", "name": "dump.bin"}])
-    assert "could not read" in (await alice.waits_for("OK.")).shown
-    assert "dump.bin" in model.last_prompt
-
-
 async def test_a_reply_also_sent_to_the_channel_is_an_ordinary_message(office, alice, model):
     model.will("First.", "Second.")
     root = await alice.mention(office.help, "hello")

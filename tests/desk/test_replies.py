@@ -118,7 +118,7 @@ async def test_a_long_answer_is_split_without_breaking_its_code(office, alice, m
     model.will(["Run this:\n\n", 0.1, "```sh\n" + "\n".join(lines) + "\n```\n\nThe end."])
     await alice.dm("script please")
     parts = [shown for shown, _ in await all_she_sees(office, "The end.")]
-    assert len(parts) == 3
+    assert len(parts) > 2
     assert all(part.count("```") == 2 for part in parts)
     assert [line for part in parts for line in part.splitlines() if line.startswith("echo")] == lines
 

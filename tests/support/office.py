@@ -28,7 +28,20 @@ ARTICLES = {
 }
 SCOPES = yaml.safe_load((ROOT / "manifest.yml").read_text())["oauth_config"]["scopes"]["bot"]
 # The keys that docs/architecture.md lists as permanent, or as lasting until their work is done.
-LASTING = ["format", "audit", "desk:*", "notes:*", "lanes", "lane:*", "proposals", "jobs:*"]
+LASTING = [
+    "format",
+    "audit",
+    "desk:*",
+    "notes:*",
+    "usage",
+    "incident*",
+    "watch:*:due",
+    "kb:*",
+    "lanes",
+    "lane:*",
+    "proposals",
+    "jobs:*",
+]
 
 
 class Office:
@@ -38,6 +51,8 @@ class Office:
         self.desk = BuiltinDesk(self.redis)
         self.alice, self.bob = self.hire("Alice"), self.hire("Bob")
         self.help = self.workspace.add_channel("it-help", [self.alice.user, self.bob.user])
+        self.ada = Person(slack, self.workspace.add_user("Ada"))
+        self.staff = self.workspace.add_channel("it-staff", [self.ada.user], private=True)
         self.expects_refusals = False
         self.program = [sys.executable, "-m", "bot"]
         self.port = None

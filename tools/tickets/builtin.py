@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from redis.asyncio import Redis
@@ -13,6 +14,7 @@ from tools.tickets.desk import LIST_LIMIT, Author, Changes, Comment, Moved, Tick
 from tools.tickets.numbering import Numbering
 
 PREFIX = "deskhand:desk:"
+STAFF = "staff"
 
 # Every write: a new ticket if no number is given, then a comment, a change of state, or both. Once per key.
 _WRITE = """
@@ -36,6 +38,13 @@ return number
 """
 
 
+@dataclass(frozen=True)
+class StaffView:
+    ticket: Ticket
+    requester: str
+    assignee: str
+
+
 class BuiltinDesk:
     def __init__(self, redis: Redis) -> None:
         self.numbering = Numbering("IT-")
@@ -57,7 +66,7 @@ class BuiltinDesk:
         return [Comment.model_validate_json(comment) for comment in stored]
 
     async def create(self, author: Author, title: str, description: str, key: str) -> Ticket:
-        fields = {"owner": author.account, "title": title, "status": "open"}
+        fields = {"owner": author.account, "requester": author.caller.name, "title": title, "status": "open"}
         (ticket,) = await self._load(await self._write("", author, key, description, **fields))
         return ticket
 
@@ -76,11 +85,24 @@ class BuiltinDesk:
         return bool(await self._redis.hexists(f"{PREFIX}keys", key))
 
     async def changes(self, cursor: str | None, watched: Mapping[str, str]) -> Changes:
+        changed = await self.changed_after(int(cursor or 0), most=10_000)
+        return Changes({id for id, _ in changed if id in watched}, str(changed[-1][1]) if changed else cursor or "0")
+
+    async def changed_after(self, write: int, most: int) -> list[tuple[str, int]]:
+        """Tickets, each with the number of its latest write, oldest first."""
         rows: list[Any] = await self._redis.zrangebyscore(
-            f"{PREFIX}changes", f"({cursor or 0}", "+inf", withscores=True
+            f"{PREFIX}changes", f"({write}", "+inf", 0, most, withscores=True
         )
-        ids = {self.numbering.id(number) for number, _ in rows}
-        return Changes(ids & watched.keys(), str(int(rows[-1][1])) if rows else cursor or "0")
+        return [(self.numbering.id(number), int(latest)) for number, latest in rows]
+
+    async def for_staff(self, id: str) -> StaffView | None:
+        if (ticket := await self.ticket(id)) is None:
+            return None
+        requester, assignee = await self._redis.hmget(f"{PREFIX}ticket:{ticket.ref}", ["requester", "assignee"])
+        return StaffView(ticket, str(requester), str(assignee or ""))
+
+    async def write_as_staff(self, ticket: Ticket, caller: Caller, key: str, text: str, **fields: str) -> None:
+        await self._write(ticket.ref, Author(caller, STAFF), key, text, **fields)
 
     async def check(self, known: Caller | None) -> list[Finding]:
         return [Finding("ok", f"The built-in desk holds {await self._redis.zcard(f'{PREFIX}changes')} tickets.")]
@@ -88,7 +110,11 @@ class BuiltinDesk:
     async def _write(self, number: str, author: Author, key: str, text: str = "", **fields: str) -> str:
         now = time.time()
         comment = (
-            json.dumps({"id": key, "author": author.caller.name, "text": text, "at": now, "own": True}) if text else ""
+            json.dumps(
+                {"id": key, "author": author.caller.name, "text": text, "at": now, "own": author.account != STAFF}
+            )
+            if text
+            else ""
         )
         flat = json.dumps([word for field in fields.items() for word in field])
         return str(await self._script([], [PREFIX, key, number, now, flat, comment]))

@@ -8,6 +8,7 @@ from pydantic import Field
 from tools.registry import Caller, Key, Preview, ToolError, tool
 from tools.tickets.desk import Comment, Desk, Ticket
 from tools.tickets.ownership import author_of, own_ticket, own_tickets
+from tools.tickets.watches import Watches
 
 TITLE_LIMIT = 160  # ServiceNow cuts a longer one.
 TEXT_LIMIT = 8000  # A card must show it whole.
@@ -64,47 +65,61 @@ async def _preview(caller: Caller, desk: Desk, ticket_id: str) -> Preview:
     return Preview(subject=ticket.id, detail=ticket.title, arguments={"ticket_id": ticket.id})
 
 
-async def _created(caller: Caller, desk: Desk, key: Key) -> Receipt | None:
+async def _created(caller: Caller, desk: Desk, watches: Watches, key: Key) -> Receipt | None:
     ticket = await desk.created(await author_of(desk, caller), key)
+    if ticket:
+        await watches.start(ticket, caller)
     return _receipt(ticket) if ticket else None
 
 
-async def _written(caller: Caller, desk: Desk, key: Key, ticket_id: str) -> Receipt | None:
+async def _written(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: str) -> Receipt | None:
     ticket, _ = await own_ticket(desk, caller, ticket_id)
-    return _receipt(ticket) if await desk.written(ticket, key) else None
+    if not await desk.written(ticket, key):
+        return None
+    await watches.own_change_ended(ticket, changed=True)
+    return _receipt(ticket)
 
 
 @tool(shareable=True, links=True, preview=_preview_new, look_up=_created)
-async def create_ticket(caller: Caller, desk: Desk, key: Key, title: Title, description: Text) -> Receipt:
+async def create_ticket(
+    caller: Caller, desk: Desk, watches: Watches, key: Key, title: Title, description: Text
+) -> Receipt:
     """Propose a new ticket. The description gives the problem and what was already tried."""
-    return _receipt(await desk.create(await author_of(desk, caller), title, description, key))
-
-
-@tool(shareable=True, links=True, preview=_preview, look_up=_written)
-async def comment_on_ticket(caller: Caller, desk: Desk, key: Key, ticket_id: TicketId, comment: Text) -> Receipt:
-    """Propose a comment on one of the employee's tickets."""
-    ticket, author = await own_ticket(desk, caller, ticket_id)
-    await desk.comment(ticket, author, comment, key)
+    ticket = await desk.create(await author_of(desk, caller), title, description, key)
+    await watches.start(ticket, caller)
     return _receipt(ticket)
 
 
 @tool(shareable=True, links=True, preview=_preview, look_up=_written)
-async def close_ticket(caller: Caller, desk: Desk, key: Key, ticket_id: TicketId) -> Receipt:
-    """Propose closing one of the employee's tickets."""
-    return await _move(caller, desk, key, ticket_id, open=False)
+async def comment_on_ticket(
+    caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: TicketId, comment: Text
+) -> Receipt:
+    """Propose a comment on one of the employee's tickets."""
+    ticket, author = await own_ticket(desk, caller, ticket_id)
+    async with watches.own_change(ticket, caller):
+        await desk.comment(ticket, author, comment, key)
+    return _receipt(ticket)
 
 
 @tool(shareable=True, links=True, preview=_preview, look_up=_written)
-async def reopen_ticket(caller: Caller, desk: Desk, key: Key, ticket_id: TicketId) -> Receipt:
+async def close_ticket(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: TicketId) -> Receipt:
+    """Propose closing one of the employee's tickets."""
+    return await _move(caller, desk, watches, key, ticket_id, open=False)
+
+
+@tool(shareable=True, links=True, preview=_preview, look_up=_written)
+async def reopen_ticket(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: TicketId) -> Receipt:
     """Propose reopening one of the employee's closed tickets."""
-    return await _move(caller, desk, key, ticket_id, open=True)
+    return await _move(caller, desk, watches, key, ticket_id, open=True)
 
 
-async def _move(caller: Caller, desk: Desk, key: Key, ticket_id: str, open: bool) -> Receipt:
+async def _move(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: str, open: bool) -> Receipt:
     ticket, author = await own_ticket(desk, caller, ticket_id)
     if ticket.open == open:
         return _receipt(ticket, "already")
-    match await desk.move(ticket, author, open, key):
+    async with watches.own_change(ticket, caller):
+        moved = await desk.move(ticket, author, open, key)
+    match moved:
         case "done":
             return _receipt(ticket)
         case "needs_fields":

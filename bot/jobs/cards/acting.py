@@ -28,7 +28,7 @@ class Acting:
     async def run(self, proposal: Proposal) -> None:
         person = await self.people.fetch(proposal.person)
         try:
-            if person.standing != "admitted":
+            if person.standing != "admitted" and not proposal.by_program:
                 raise ToolError("permission_denied", "This account may no longer use the desk.", "not_admitted")
             call = self.toolbox.restore(proposal.tool, proposal.arguments)
             # An earlier try that seemed lost may have arrived since.

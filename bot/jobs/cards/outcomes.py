@@ -10,13 +10,14 @@ from pydantic import BaseModel
 from bot.agent import notes
 from bot.agent.dispatch import result_text
 from bot.agent.history import History, Turn
-from bot.agent.model import Message
 from bot.approvals.proposal import Proposal, State
+from bot.jobs.cards.handing_over import FILING
 from bot.jobs.provenance import Provenance
 from bot.queue.batch import Batch
 from bot.queue.inbox import Inbox, Item
 from bot.slack.payloads import Said
 from bot.slack.place import Place
+from bot.store.usage import Usage
 from tools.registry import ToolError
 from tools.tickets.numbering import Numbering
 
@@ -28,6 +29,8 @@ class CardEnded(BaseModel):
 
 def outcome_item(proposal: Proposal) -> Item:
     """It goes to the front of the lane, so that waiting messages are answered in the light of it."""
+    if proposal.private and Place.parse(proposal.place).shared:
+        proposal = proposal.model_copy(update={"result": None, "failure": None})
     lane, id = Place.parse(proposal.place).lane, f"{proposal.id}:{proposal.state}:{proposal.sent_at}"
     return Item(lane, (id,), 0, f"card-{time.time():.6f}", CardEnded(proposal=proposal).model_dump_json())
 
@@ -43,8 +46,12 @@ class Outcomes:
             return
         conversation = await self.history.load(proposal.conversation)
         conversation.turns.append(outcome_turn(proposal))
-        Provenance(conversation, self.numbering).from_elsewhere(proposal.result, links=False)
+        Provenance(conversation, self.numbering).from_elsewhere(proposal.result, links=proposal.links)
+        conversation.private |= proposal.private and not Place.parse(proposal.place).shared
         writes = [self.history.saving(proposal.conversation, conversation)]
+        if proposal.tool in FILING and (proposal.state is State.DONE or proposal.handed_over):
+            source = proposal.drafted_from or proposal.conversation
+            writes.append(Usage(kind="ticket", conversation=source, person=proposal.person).recording())
         if proposal.state is State.DONE and proposal.then:
             writes += self.inbox.putting(_continuation(proposal, proposal.then).item())
         await batch.note("recorded", "", *writes)
@@ -59,7 +66,8 @@ def outcome_turn(proposal: Proposal) -> Turn:
         state=proposal.state,
         result="" if outcome is None else result_text(outcome),
     )
-    return Turn(person=proposal.person, messages=[Message("user", note)])
+    aside = notes.HANDED_OVER if proposal.handed_over else notes.UNSEEN if proposal.unseen else ""
+    return Turn.note(proposal.person, f"{note} {aside}".strip())
 
 
 def _continuation(proposal: Proposal, then: str) -> Said:

@@ -1,30 +1,40 @@
 """Does whatever a proposal's state calls for, then makes its card show that state. Safe to run at any time."""
 
 import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.approvals.proposal import Proposal, State
+from bot.approvals.proposal import UNDER_WAY, WAITING, Proposal, State
 from bot.approvals.proposals import Proposals
 from bot.jobs.cards.acting import Acting
+from bot.jobs.cards.approving import Approving
+from bot.jobs.cards.handing_over import HandingOver
 from bot.jobs.cards.outcomes import outcome_item
 from bot.queue.inbox import Inbox
 from bot.slack.api import SlackDown, SlackRefused
+from bot.slack.boards import Boards
 from bot.slack.cards import card
+from bot.slack.identity import People
 from bot.slack.place import Place
 from bot.slack.posts import Posts
 from bot.slack.words import Languages
 
 PROGRESS_AFTER = 0.2  # A quicker write goes straight to its receipt, which saves a rate-limited call.
-UNDER_WAY = (State.CONFIRMED, State.RUNNING)
-RECEIPTS = (State.DONE, State.FAILED, State.UNKNOWN)
+TROUBLE = (State.FAILED, State.UNKNOWN)
 
 
 @dataclass(frozen=True)
 class Settling:
     proposals: Proposals
     acting: Acting
+    approving: Approving
+    handing_over: HandingOver
+    followers: Sequence[Callable[[Proposal], Awaitable[None]]]
+    """Each sees every state that a proposal rests in, perhaps more than once."""
     posts: Posts
+    boards: Boards
+    people: People
     languages: Languages
     inbox: Inbox
 
@@ -33,18 +43,25 @@ class Settling:
             proposal = await self._advance(proposal)
         if proposal is None:
             return await self.proposals.rest(id, 0, until=None)
-        if proposal.state is not State.PENDING and proposal.state not in UNDER_WAY:
+        proposal = await self.handing_over.review(proposal)
+        if proposal.state not in {State.PENDING, *UNDER_WAY} and not proposal.quiet:
             await self.inbox.put(outcome_item(proposal))
         await self._draw(proposal)
         if proposal.state not in UNDER_WAY:
-            await self.proposals.rest(id, proposal.version, proposal.expires_at if proposal.takes_clicks else None)
+            reminder = self.approving.reminder_due(proposal)
+            for follower in self.approving.show, *self.followers:
+                await follower(proposal)
+            until = reminder or proposal.expires_at if proposal.takes_clicks or proposal.state in WAITING else None
+            await self.proposals.rest(id, proposal.version, until)
 
     async def _advance(self, proposal: Proposal) -> Proposal | None:
-        if proposal.state is State.CONFIRMED:
+        if proposal.state is State.CONFIRMED and proposal.needs_approval:
+            await self.approving.ask(proposal)
+        elif proposal.state is State.CONFIRMED:
             await self._run_showing_progress(proposal)
         elif proposal.state is State.RUNNING:
             await self.acting.recover(proposal)
-        elif proposal.state is State.PENDING and not proposal.takes_clicks:
+        elif proposal.state in WAITING and not proposal.takes_clicks:
             await self.proposals.move(proposal.id, State.EXPIRED)
         else:
             return proposal
@@ -63,14 +80,14 @@ class Settling:
 
     async def _draw(self, proposal: Proposal) -> None:
         place, post = Place.parse(proposal.place), card(proposal, self.languages.words(proposal.locale))
+        if proposal.quiet and proposal.state not in TROUBLE and not await self.boards.has(place, proposal.id):
+            return None
         with suppress(SlackRefused):
-            if proposal.card:
-                return await self.posts.update(place, proposal.card, post)
             if proposal.card_owed:
-                await self.proposals.amend(proposal.id, card=await self.posts.show(place, post), card_owed=False)
+                await self.boards.show(place, post)
                 return None
-            if ts := await self.posts.find(place, proposal.id):
+            if ts := proposal.card or await self.posts.find(place, proposal.id):
                 return await self.posts.update(place, ts, post)
-        if proposal.state in RECEIPTS:  # The card is gone or out of reach, and the person must still hear.
+        if proposal.state in (State.DONE, *TROUBLE):  # The card is gone or out of reach, and they must still hear.
             with suppress(SlackRefused):
-                await self.posts.show(await self.posts.dm_with(proposal.person), post)
+                await self.boards.show(await self.people.dm_of(proposal.person), post)

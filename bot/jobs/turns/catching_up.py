@@ -32,15 +32,22 @@ class CatchingUp:
         thread = await self._read(scene.place, after=scene.conversation.read_until)
         unheard = [said for said in thread if said.ts < mention.ts and said.ts not in asked and said.text]
         chosen = unheard[:1] + unheard[1:][1 - MOST_MESSAGES :]  # The first usually states the problem.
-        lines = []
+        lines, speakers = [], set()
         for said in chosen:
             speaker = await self.people.get(said.user)
             if speaker.standing == "admitted":
+                speakers.add(said.user)
                 lines.append(f"{speaker.caller.name}: {said.text[: TEXT_LIMIT // min(len(chosen), 12)]}")
         if lines:
             context = Message("user", notes.EARLIER_IN_THREAD.format(messages="\n".join(lines)))
-            scene.conversation.turns.append(Turn(person=mention.user, messages=[context]))
+            scene.conversation.turns.append(Turn(person=mention.user, messages=[context], others=sorted(speakers)))
         return "\n".join(lines)
+
+    async def join(self, question: Said) -> None:
+        """The bot is about to answer unasked, and follows the asker from here as if it had been mentioned."""
+        followed = await self.intake.threads.for_us(question.model_copy(update={"to": "bot"}))
+        if followed and followed.overtaken:
+            await self.later(question)
 
     async def later(self, mention: Said) -> None:
         """Takes in the replies that overtook a mention, and so were passed over."""

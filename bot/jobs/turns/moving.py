@@ -8,6 +8,7 @@ from bot.jobs.turns.scene import Outcome, Scene
 from bot.queue.batch import Batch
 from bot.queue.inbox import Inbox
 from bot.slack import blocks
+from bot.slack.identity import People
 from bot.slack.payloads import Said
 from bot.slack.place import Place
 from bot.slack.posts import Post, Posts
@@ -20,12 +21,13 @@ QUOTED_CHARACTERS = 600
 @dataclass(frozen=True)
 class Moving:
     posts: Posts
+    people: People
     inbox: Inbox
     history: History
 
     async def leave(self, scene: Scene) -> Outcome:
         """The pointer, and the writes that requeue the message with a copy of the history."""
-        dm = await self.posts.dm_with(scene.person.caller.id)
+        dm = await self.people.dm_of(scene.person.caller.id)
         moved = scene.messages[-1].model_copy(
             update={
                 "place": dm,
@@ -33,6 +35,8 @@ class Moving:
                 "text": scene.text,
                 "files": [file for said in scene.messages for file in said.files],
                 "cards": scene.batch.notes.get("proposals", "").split(),
+                "masked": any(said.masked for said in scene.messages),
+                "unasked": False,
                 "overtaken": False,
                 "received_at": time.time(),
             }
@@ -41,7 +45,7 @@ class Moving:
             self.history.saving(moved.conversation_copy, scene.conversation),
             *self.inbox.putting(moved.item()),
         ]
-        return Outcome("moved", Answer(scene.words("reply.moved")), writes, wakes=dm.lane)
+        return Outcome("moved", Answer(scene.words("reply.moved")), useful=True, writes=writes, wakes=dm.lane)
 
     async def arrive(self, batch: Batch, said: Said, words: Words) -> Place:
         """Starts the DM thread in which a moved message is answered."""

@@ -9,18 +9,20 @@ from bot.approvals.proposals import Proposals
 from bot.jobs.cards.outcomes import outcome_turn
 from bot.jobs.turns.scene import Scene
 from bot.slack.api import SlackDown, SlackRefused
+from bot.slack.boards import Boards
 from bot.slack.cards import card, fits
 from bot.slack.posts import Posts
 from tools.registry import Preview, ToolError
 from tools.toolbox import Call
 
-CLICKED = (State.CONFIRMED, State.RUNNING, State.DONE, State.UNKNOWN)
+CLICKED = (State.CONFIRMED, State.AWAITING, State.RUNNING, State.DONE, State.UNKNOWN)
 
 
 @dataclass(frozen=True)
 class Proposing:
     proposals: Proposals
     posts: Posts
+    boards: Boards
     card_seconds: float
 
     async def propose(self, scene: Scene, call: Call, preview: Preview) -> str:
@@ -38,6 +40,7 @@ class Proposing:
             await self.proposals.move(proposal.id, State.WITHDRAWN)
             raise ToolError("tool_failed", notes.FAILED) from None
         except SlackDown:
+            await self.boards.expect(scene.place, proposal.id)
             await self.proposals.amend(proposal.id, card_owed=True)
             return notes.WAITING
         posted = await self.proposals.amend(proposal.id, card=ts)
@@ -60,12 +63,16 @@ class Proposing:
         return Proposal(
             person=caller.id,
             name=caller.name,
+            email=caller.email,
             locale=caller.locale,
             tool=call.tool.name,
             arguments={**call.arguments, **preview.arguments},
             then=call.then,
             subject=preview.subject,
             detail=None if scene.place.shared else preview.detail,
+            private=not call.tool.shareable,
+            links=call.tool.links,
+            approvers=preview.approvers or call.tool.approvers,
             place=str(scene.place),
             conversation=scene.conversation_id,
             turn=scene.batch.id,

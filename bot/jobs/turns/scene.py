@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 
 from bot.agent.history import Conversation
+from bot.jobs.provenance import Provenance
 from bot.queue.batch import Batch
 from bot.slack.identity import Person
 from bot.slack.payloads import Said
 from bot.slack.place import Place
-from bot.slack.reply import Answer, Reply
+from bot.slack.reply import Answer
+from bot.slack.stream import Stream
 from bot.slack.words import Words
 from bot.store.atomic import Command
 
@@ -19,20 +21,39 @@ class Scene:
     person: Person
     words: Words
     place: Place
-    reply: Reply
+    stream: Stream
     conversation_id: str
     conversation: Conversation
+    provenance: Provenance
 
     @property
     def text(self) -> str:
         return "\n\n".join(said.text for said in self.messages if said.text)
 
+    @property
+    def spoken(self) -> str:
+        """The text as the history keeps it: where several may speak, under the speaker's name."""
+        return f"{self.person.caller.name}: {self.text}" if self.place.shared else self.text
+
+    @property
+    def unasked(self) -> bool:
+        return all(said.unasked for said in self.messages)
+
+    @property
+    def made_cards(self) -> bool:
+        return "proposals" in self.batch.notes
+
 
 @dataclass(frozen=True)
 class Outcome:
     name: str
-    """For logs and metrics."""
+    """For logs, metrics and the report."""
     answer: Answer
+    useful: bool = False
+    """It is worth saying even where the bot was not asked."""
+    tokens: int = 0
+    articles: dict[str, str] = field(default_factory=dict)
+    unanswered: bool = False
     writes: list[Command] = field(default_factory=list)
     """Made in one step with the record of the answer, so exactly once."""
     wakes: str | None = None
@@ -40,7 +61,7 @@ class Outcome:
 
 
 def failed(scene: Scene, kind: str) -> Outcome:
-    return Outcome(f"failed_{kind}", Answer(failure_text(scene.words, kind, scene.batch)))
+    return Outcome(f"failed_{kind}", Answer(failure_text(scene.words, kind, scene.batch)), useful=scene.made_cards)
 
 
 def failure_text(words: Words, kind: str, batch: Batch) -> str:

@@ -1,0 +1,72 @@
+"""Tells staff, once and with no names, when several people ask much the same thing within minutes."""
+
+import time
+from dataclasses import dataclass
+
+from redis.asyncio import Redis
+
+from bot.jobs.desk.incidents import Incidents
+from bot.jobs.desk.staff import Staff
+from bot.slack import blocks
+from bot.slack.buttons import press
+from bot.slack.posts import Post
+from bot.slack.words import Languages
+from bot.store.atomic import Command
+from tools.likeness import Crowd, Likeness
+
+ASKED, ALERTED = "deskhand:alerts:asked", "deskhand:alerts:raised"
+WINDOW_SECONDS = 600
+LEAST_PEOPLE = 4
+MOST_QUESTIONS = 500
+
+
+@dataclass(frozen=True)
+class Alerts:
+    redis: Redis
+    staff: Staff
+    incidents: Incidents
+    likeness: Likeness
+    languages: Languages
+
+    def noting(self, person: str, question: str, ts: str) -> list[Command]:
+        if not self.staff.channel or not question or (self.languages.typed(question) or ("status",))[0] != "status":
+            return []
+        return [
+            ("ZADD", ASKED, ts, f"{person} {ts} {question}"),
+            ("ZREMRANGEBYSCORE", ASKED, "-inf", float(ts) - WINDOW_SECONDS),
+            ("EXPIRE", ASKED, WINDOW_SECONDS),
+        ]
+
+    async def look(self) -> None:
+        if not await self.staff.has("welcome") and await self.staff.reachable():
+            await self.staff.show(self._post("welcome", self.staff.words("staff.welcome"), ""))
+        rows = [str(row).split(" ", 2) for row in await self.redis.zrange(ASKED, -MOST_QUESTIONS, -1)]
+        if len(rows) < LEAST_PEOPLE:
+            return
+        raised = set(await self.redis.zrange(ALERTED, 0, -1))
+        for crowd in await self.likeness.crowds([(person, text) for person, _, text in rows], LEAST_PEOPLE):
+            members = [rows[index][1] for index in crowd.members]
+            # A crowd that shares a question with an earlier one is that crowd, grown.
+            if raised.isdisjoint(members) and not await self._alert(crowd, min(members), rows[crowd.members[0]][2]):
+                continue
+            pipe = self.redis.pipeline()
+            pipe.zadd(ALERTED, dict.fromkeys(members, time.time()))
+            pipe.zremrangebyscore(ALERTED, "-inf", time.time() - 2 * WINDOW_SECONDS)
+            pipe.expire(ALERTED, 2 * WINDOW_SECONDS)
+            await pipe.execute()
+
+    async def _alert(self, crowd: Crowd, id: str, example: str) -> bool:
+        """Whether staff now know of it."""
+        declared = [(incident.title, incident.message) for incident in await self.incidents.open()]
+        if declared and await self.likeness.incident_for(example, declared) is not None:
+            return True
+        if not await self.staff.reachable():
+            return False
+        topic = " ".join(crowd.words)[:100]
+        text = self.staff.words("incident.alert", count=crowd.people, topic=topic)
+        await self.staff.show(self._post(f"alert-{id}", text, topic), update=False)
+        return True
+
+    def _post(self, marker: str, text: str, title: str) -> Post:
+        button = press(self.staff.words, "declare_incident", title)
+        return Post(marker, text, [*blocks.sections(text), blocks.actions(button)])

@@ -1,0 +1,56 @@
+"""Shows an incident to staff, and sends what they say of it to everyone who pressed Me too."""
+
+from dataclasses import dataclass
+
+from bot.jobs.desk.incidents import Incident, Incidents, Word
+from bot.jobs.desk.staff import Staff
+from bot.jobs.notices import Notices
+from bot.queue.jobs import Jobs
+from bot.slack import blocks
+from bot.slack.buttons import press
+from bot.slack.identity import People
+from bot.slack.posts import Post
+from bot.slack.words import Languages, Words
+
+ANNOUNCE = "announce"
+
+
+@dataclass(frozen=True)
+class Announcing:
+    incidents: Incidents
+    staff: Staff
+    people: People
+    languages: Languages
+    notices: Notices
+    jobs: Jobs
+
+    async def announce_due(self) -> None:
+        for id in await self.incidents.agenda.due():
+            await self.jobs.remind(ANNOUNCE, id)
+
+    async def announce(self, id: str) -> None:
+        due = await self.incidents.redis.zscore(self.incidents.agenda.key, id)
+        if incident := await self.incidents.get(id):
+            if await self.staff.reachable():
+                await self.staff.show(_card(incident, self.staff.words))
+            for user, told_until in incident.followers.items():
+                for word in incident.said:
+                    if word.at > told_until:
+                        await self._tell(user, incident, word)
+        await self.incidents.agenda.done(id, due)
+
+    async def _tell(self, user: str, incident: Incident, word: Word) -> None:
+        person = await self.people.get(user)
+        heading = self.languages.words(person.caller.locale)(f"incident.{'resolved' if word.resolves else 'update'}")
+        body = [blocks.header(incident.title), *blocks.sections(f"{heading}\n{word.message}")]
+        if person.standing == "admitted":
+            text = f"{incident.title}. {heading} {word.message}"
+            await self.notices.send(user, incident.id, Post(word.key, text, body), text)
+        await self.incidents.told(incident.id, user, word.at)
+
+
+def _card(incident: Incident, words: Words) -> Post:
+    state = words(f"incident.{'over' if incident.resolved else 'open'}", count=len(incident.followers))
+    buttons = blocks.actions(*(press(words, action, incident.id) for action in ("update_incident", "resolve_incident")))
+    body = [blocks.header(incident.title), blocks.context(state), *blocks.sections(incident.message)]
+    return Post(incident.id, incident.title, body if incident.resolved else [*body, buttons])

@@ -1,0 +1,82 @@
+"""Screenshots, logs, and secrets that people paste."""
+
+import base64
+
+import pytest
+
+from tests.support.people import eventually
+
+PNG = b"\x89PNG\r\n\x1a\n" + b"pixels" * 20
+TOKEN = "xoxb-" + "1234567890-1234567890-" + "aBcDeFgHiJkLmNoPqRsTuVwX"
+
+
+@pytest.mark.parametrize("stub", [False, True])
+async def test_an_image_goes_to_the_model_and_is_not_kept(office, alice, model, stub):
+    await alice.dm("", files=[office.slack.upload("error.png", PNG, "image/png", stub=stub)])
+    await alice.waits_for("OK.")
+    assert model.images == [f"data:image/png;base64,{base64.b64encode(PNG).decode()}"]
+    assert base64.b64encode(PNG).decode() not in await office.stored_text()
+
+
+@pytest.mark.parametrize("text_only_model", [True, False])
+async def test_a_picture_that_cannot_be_seen_is_said_to_be_so_and_the_turn_goes_on(
+    closed_office, alice, model, text_only_model
+):
+    office = await closed_office.start(read_images=text_only_model)
+    model.text_only = text_only_model
+    await alice.dm("what is this?", files=[office.slack.upload("error.png", PNG, "image/png")])
+    assert "cannot see the picture error.png" in (await alice.waits_for("OK.")).shown
+    assert model.images == []
+    model.refusals.clear()
+
+
+async def test_the_end_of_a_log_is_read_with_its_secrets_masked(office, alice, model):
+    log = b"\xef\xbb\xbf" + b"noise\r\n" * 5000 + f"token={TOKEN}\r\nfatal: 错误 809\r\n".encode()
+    await alice.dm("see the log", files=[office.slack.upload("vpn.log", log, "text/plain")])
+    assert "replace the secret" in (await alice.waits_for("OK.")).shown
+    assert "\nfatal: 错误 809" in model.last_prompt
+    assert len(model.requests[0]["messages"][-1]["content"]) < 8300
+    assert TOKEN not in model.last_prompt + await office.stored_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "mimetype", "told"),
+    [
+        (b"x" * 1_000_001, "text/plain", "1 MB for text"),
+        ("log".encode("utf-16"), "text/plain", "not an image or UTF-8 text"),
+        (b"PK", "application/zip", "not an image or UTF-8 text"),
+    ],
+    ids=["large", "utf-16", "zip"],
+)
+async def test_a_file_that_cannot_be_read_is_named_with_its_cause(office, alice, content, mimetype, told):
+    await alice.dm("see", files=[office.slack.upload("thing", content, mimetype)])
+    assert told in (await alice.waits_for("could not read thing")).shown
+
+
+async def test_a_sign_in_page_is_not_taken_for_the_file(office, alice, model):
+    office.expects_refusals = True
+    office.slack.scopes.remove("files:read")
+    await alice.dm("see", files=[office.slack.upload("vpn.log", b"hello", "text/plain")])
+    await alice.waits_for("did not let me fetch it")
+    assert "html" not in model.last_prompt.lower()
+
+
+async def test_the_token_goes_to_no_other_host(office, alice, model):
+    elsewhere = {"id": "F9", "name": "a.txt", "mimetype": "text/plain", "url_private": f"{model.url}/chat/completions"}
+    await alice.dm("see", files=[elsewhere])
+    await alice.waits_for("did not let me fetch it")
+    assert len(model.connections) == len(model.requests) == 1
+    assert office.slack.bot_token not in str(model.headers)
+
+
+async def test_a_pasted_secret_is_masked_before_storage_the_model_or_a_ticket(closed_office, alice, model):
+    office = await closed_office.start(work=False)
+    await alice.dm(f"my token {TOKEN} fails")
+    assert TOKEN not in await office.stored_text()
+    await office.restart()
+    answer = await alice.waits_for("replace the secret")
+    await alice.open_home()
+    await alice.click(await eventually(lambda: alice.home), "Open a ticket")
+    await alice.submit({"title": "Token", "description": f"It is {TOKEN}"})
+    assert "replace the secret" in (await alice.waits_for("Opened IT-1001")).shown
+    assert TOKEN not in answer.shown + model.last_prompt + await office.stored_text()

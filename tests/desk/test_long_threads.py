@@ -1,0 +1,66 @@
+"""Old turns fold into a summary, and a long thread stays the same size."""
+
+import asyncio
+
+import pytest
+
+from tests.support.people import eventually
+from tests.support.scripted_model import call, error
+
+FILLER = "Some words about it. " * 15
+
+
+def answers(summary):
+    return lambda request: FILLER if "tools" in request else summary
+
+
+async def talk(office, turns):
+    for number in range(turns):
+        await office.alice.dm(f"question {number}")
+        await office.idle()
+
+
+@pytest.mark.parametrize("summary", ["She rebooted twice.", error(400)])
+async def test_ticket_numbers_and_open_cards_survive_whether_or_not_summarising_works(
+    closed_office, alice, model, summary
+):
+    office = await closed_office.start(history_tokens=600)
+    await office.file_ticket(alice)
+    await office.card_for(alice, "comment_on_ticket", ticket_id="1001", comment="Any news?")
+    model.otherwise = answers(summary)
+    await talk(office, 10)
+    prompt = str([request for request in model.requests if "tools" in request][-1]["messages"])
+    assert "question 0" not in prompt
+    assert "Tickets discussed: IT-1001" in prompt
+    assert "Any news?" in prompt
+    assert ("She rebooted twice." in prompt) is isinstance(summary, str)
+
+
+async def test_nobody_waits_for_a_summary(closed_office, alice, model):
+    office = await closed_office.start(history_tokens=600)
+    model.otherwise = answers([asyncio.Event()])
+    await talk(office, 8)
+    assert sum("tools" not in request for request in model.requests) == 1
+    assert len(alice.sees()) == 8
+
+
+async def test_old_tool_results_shrink_before_any_turn_goes(closed_office, alice, model):
+    office = await closed_office.start(history_tokens=3000)
+    await office.file_ticket(alice, description="word " * 1150)
+    model.will(call("get_ticket", ticket_id="1001"), "Read.")
+    model.otherwise = answers([asyncio.Event()])
+    await alice.waits_for("Read.", await alice.dm("the first question"))
+    await talk(office, 3)
+    prompt = str([request for request in model.requests if "tools" in request][-1]["messages"][1:])
+    assert "the first question" in prompt
+    assert len(prompt) < 2500
+
+
+async def test_prompt_and_storage_stay_flat(closed_office, model):
+    office = await closed_office.start(history_tokens=600, messages_per_minute=1000, streams_per_minute=0)
+    model.otherwise = answers("A summary.")
+    await talk(office, 40)
+    await eventually(lambda: any("A summary." in str(request) for request in model.requests))
+    sizes = [len(str(request["messages"])) for request in model.requests if "tools" in request]
+    assert max(sizes[20:]) < 1.2 * max(sizes[:20])
+    assert await office.redis.strlen((await office.redis.keys("deskhand:history:*"))[0]) < 4000

@@ -1,0 +1,73 @@
+"""The tickets that Deskhand created or acted on, and what their requesters already know of each."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from redis.asyncio import Redis
+
+from tools.registry import Caller
+from tools.tickets.desk import Desk, Ticket
+
+OPEN_SECONDS = 180 * 86400
+CLOSED_SECONDS = 14 * 86400  # Long enough to hear of a reopening.
+BUSY_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Watch:
+    person: str
+    status: str
+    seen: frozenset[str]
+    busy_until: float
+    """The person's own write is on its way, and its effect must not be taken for news."""
+
+
+class Watches:
+    def __init__(self, redis: Redis, desk: Desk, system: str) -> None:
+        self.prefix = f"deskhand:watch:{system}"
+        self._redis = redis
+        self._desk = desk
+
+    async def start(self, ticket: Ticket, caller: Caller) -> None:
+        """For a new ticket. It is looked at soon, in case staff were quicker than this."""
+        if await self.get(ticket.id) is None:
+            await self.note(ticket, person=caller.id, status=ticket.status)
+            await self._redis.zadd(f"{self.prefix}:due", {ticket.id: time.time() + 10})
+
+    @asynccontextmanager
+    async def own_change(self, ticket: Ticket, caller: Caller) -> AsyncIterator[None]:
+        if await self.get(ticket.id) is None:
+            known = [comment.id for comment in await self._desk.comments(ticket)]
+            await self.note(ticket, *known, person=caller.id, status=ticket.status)
+        await self.note(ticket, busy_until=time.time() + BUSY_SECONDS)
+        yield
+        with suppress(Exception):  # The write is done, and nothing after it may make it look refused.
+            now = await self._desk.ticket(ticket.id) or ticket
+            await self.own_change_ended(now, changed=now.status != ticket.status)
+
+    async def own_change_ended(self, ticket: Ticket, *, changed: bool) -> None:
+        await self.note(ticket, busy_until=time.time(), **({"status": ticket.status} if changed else {}))
+
+    async def note(self, ticket: Ticket, *seen: str, **fields: Any) -> None:
+        key, seconds = f"{self.prefix}:ticket:{ticket.id}", OPEN_SECONDS if ticket.open else CLOSED_SECONDS
+        pipe = self._redis.pipeline()
+        pipe.hset(key, mapping={**fields, **{f"seen:{id}": 1 for id in seen}})  # type: ignore[dict-item]
+        pipe.expire(key, seconds)
+        pipe.zadd(f"{self.prefix}:all", {f"{ticket.id} {ticket.ref}": time.time() + seconds})
+        pipe.expire(f"{self.prefix}:all", OPEN_SECONDS)
+        await pipe.execute()
+
+    async def get(self, id: str) -> Watch | None:
+        held: dict[Any, Any] = await self._redis.hgetall(f"{self.prefix}:ticket:{id}")
+        if "person" not in held:
+            return None
+        seen = frozenset(name.removeprefix("seen:") for name in held if name.startswith("seen:"))
+        return Watch(held["person"], held["status"], seen, float(held.get("busy_until", 0)))
+
+    async def all(self) -> dict[str, str]:
+        """Each ticket's `ref`, by its id."""
+        await self._redis.zremrangebyscore(f"{self.prefix}:all", "-inf", time.time())
+        return dict(str(row).split(" ", 1) for row in await self._redis.zrange(f"{self.prefix}:all", 0, -1))
