@@ -24,7 +24,6 @@ class Gist:
     """The search terms of whatever the vocabulary does not know."""
     unknown: frozenset[str]
     """The same as they are written, as a stemmer would garble a slip of the fingers further."""
-    outage: bool
     trouble: bool
     request: bool
 
@@ -48,14 +47,13 @@ def gist(text: str) -> Gist:
     def meanings(*wanted: str) -> frozenset[str]:
         return frozenset(phrase.meaning for phrase in phrases if phrase.kind in wanted)
 
-    trouble = bool(kinds & {"outage", "trouble"})
+    trouble = "trouble" in kinds
     return Gist(
         services=meanings("services", "products"),
         belongings=meanings("belongings"),
         symptoms=meanings("symptoms"),
         others=frozenset(term for term in terms(rest) if len(term) > 1),
         unknown=frozenset(filter(terms, re.findall("[a-z]{3,}", rest))),
-        outage="outage" in kinds,
         trouble=trouble,
         request="request" in kinds and not trouble,
     )

@@ -31,16 +31,14 @@ def _fit(asked: Gist, title: str, message: str, closeness: float) -> float:
     subject = named.things or named.others
     names = spellings(named.things) or named.unknown
     if subject & (asked.things | asked.others) or any(_misspelt(a, b) for a in asked.unknown for b in names):
-        return 4 + detail
-    if asked.services & affected:
         return 3 + detail
+    if asked.services & affected:
+        return 2 + detail
     if asked.things and subject:
         return 0
     same_words = asked.trouble and asked.others and len(asked.others & described) >= len(asked.others) / 2
     same_symptom = asked.symptoms & symptoms and not (subject and asked.others)
-    if same_words or same_symptom or closeness >= CLOSE:
-        return 2 + detail
-    return float(asked.outage and not asked.things and not asked.others)
+    return 1 + detail if same_words or same_symptom or closeness >= CLOSE else 0
 
 
 def _misspelt(written: str, meant: str) -> bool:
