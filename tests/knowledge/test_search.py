@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from tests.knowledge.stand_ins import Shelf, found
 from tests.support.shared import shared
 from tools import Caller, ToolError
 from tools.knowledge import index
@@ -22,24 +23,10 @@ ARTICLES = [
 ]
 
 
-class Shelf:
-    def __init__(self, items):
-        self.items = items
-
-    async def read(self):
-        if self.items is None:
-            raise ConnectionError
-        return self.items
-
-
 async def loaded(*sources):
     knowledge = Knowledge(sources)
     await knowledge.load()
     return knowledge
-
-
-async def sources(knowledge, query, top_k=5):
-    return [passage.source for passage in await knowledge.search(query, top_k)]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +45,7 @@ async def sources(knowledge, query, top_k=5):
     ],
 )
 async def test_a_question_finds_each_matching_article_once_best_first(query, expected):
-    assert await sources(await loaded(Shelf(ARTICLES)), query) == expected
+    assert await found(await loaded(Shelf(ARTICLES)), query) == expected
 
 
 async def test_a_short_article_is_given_whole():
@@ -84,7 +71,7 @@ async def test_a_heading_counts_for_everything_under_it():
 
 @pytest.mark.parametrize("items", [[], [Article("", "a.md", "?!")], [Article("VPN", "a.md", "")]])
 async def test_nothing_to_index_finds_nothing(items):
-    assert await sources(await loaded(Shelf(items)), "vpn") == []
+    assert await found(await loaded(Shelf(items)), "vpn") == []
 
 
 async def test_with_no_sources_there_is_nothing_to_wait_for():
@@ -96,29 +83,28 @@ async def test_a_search_waits_for_the_first_load_while_the_loop_runs_on(monkeypa
     go_on, split = threading.Event(), index.split
     monkeypatch.setattr(index, "split", lambda text: go_on.wait(2) and split(text))
     knowledge = Knowledge([Shelf(ARTICLES)])
-    both = asyncio.gather(sources(knowledge, "tray"), knowledge.load())
+    both = asyncio.gather(found(knowledge, "tray"), knowledge.load())
     await asyncio.sleep(0.02)
     assert not knowledge.ready
     go_on.set()
-    assert await both == [["vpn.md"], None]
+    assert await both == [["vpn.md"], True]
     assert knowledge.ready
 
 
 async def test_a_failed_load_is_an_error_at_first_and_later_keeps_the_old_index():
     shelf = Shelf(None)
     knowledge = Knowledge([shelf])
-    with pytest.raises(ConnectionError):
-        await knowledge.load()
+    await knowledge.load()
     with pytest.raises(ToolError):
         await knowledge.search("tray", 3)
+    assert await knowledge.relevant("tray", 3) == []
 
     shelf.items = [*ARTICLES, Skipped("bad.md", "it has no text")]
     await knowledge.load()
     shelf.items = None
-    with pytest.raises(ConnectionError):
-        await knowledge.load()
-    assert await sources(knowledge, "tray") == ["vpn.md"]
-    assert knowledge.skipped == [Skipped("bad.md", "it has no text")]
+    await knowledge.load()
+    assert await found(knowledge, "tray") == ["vpn.md"]
+    assert knowledge.readings[0].skipped == [Skipped("bad.md", "it has no text")]
 
 
 async def test_the_tool_gives_plain_results_and_at_most_five():
@@ -133,6 +119,35 @@ async def test_the_tool_gives_plain_results_and_at_most_five():
 
 async def test_a_real_handbook_answers_everyday_questions():
     knowledge = await loaded(Folder(shared("sample-kb/gsa-tts/pages")))
-    assert await sources(knowledge, "How do I sign my git commits?", 1) == ["tools/git-signing.md"]
-    assert await sources(knowledge, "record a Zoom meeting", 1) == ["tools/zoom.md"]
-    assert {skipped.cause for skipped in knowledge.skipped} == {"it has no text"}
+    assert await found(knowledge, "How do I sign my git commits?", 1) == ["tools/git-signing.md"]
+    assert await found(knowledge, "record a Zoom meeting", 1) == ["tools/zoom.md"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi there!", "thanks, that worked :tada:", "👍", "good morning team", "你好", "好的，谢谢！"]
+)
+async def test_small_talk_gets_no_passages_even_when_an_article_has_its_words(text):
+    knowledge = await loaded(Shelf([Article(text, "a.md", f"{text} tada")]))
+    assert await knowledge.relevant(text, 3) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Hi! I can't get on the wifi with my new laptop since this morning, thanks", ["wifi.md"]),
+        ("你好，打印机无法打印", ["printer.md"]),
+        ("wireless office Wi-Fi, is the vpn needed?", ["wifi.md"]),
+        ("VPN fails: " + " ".join(f"frame{number}" for number in range(1300)), ["vpn.md"]),
+        ("Which day suits you for lunch at the Italian place near the station? Pizza, pasta?", []),
+    ],
+    ids=["among chatter", "in Chinese", "without the weak tail", "with a long log", "a chance word"],
+)
+async def test_a_few_articles_and_keywords_are_enough_to_tell_what_is_relevant(question, expected):
+    passages = await (await loaded(Shelf(ARTICLES))).relevant(question, 3)
+    assert [passage.source for passage in passages] == expected
+
+
+async def test_only_a_strong_match_is_confident():
+    knowledge = await loaded(Shelf(ARTICLES))
+    [strong], [weak] = [await knowledge.relevant(text, 3) for text in ("join the office wi-fi", "my office is cold")]
+    assert (strong.confident, weak.confident) == (True, False)

@@ -11,7 +11,7 @@ from tools.knowledge.language import is_latin
 from tools.knowledge.meaning import Vectors
 from tools.knowledge.sections import excerpt
 
-MEANING_WEIGHT = 0.7
+MEANING_WEIGHT = 0.75
 FOREIGN_WEIGHT = 0.1
 """For a question in a script that the model cannot read."""
 LEAST_EMBEDDED = 0.8
@@ -21,7 +21,8 @@ TAIL = 0.6
 
 # Closeness runs from 0 to 1. Strength is explained in `KeywordIndex.strength`.
 RELATED_CLOSENESS = 0.1
-PLAUSIBLE_CLOSENESS, PLAUSIBLE_STRENGTH = 0.25, 0.15
+PLAUSIBLE_CLOSENESS, PLAUSIBLE_STRENGTH = 0.22, 0.35
+PLAUSIBLE_STRENGTH_ALONE = 0.15
 CONFIDENT_CLOSENESS, CONFIDENT_STRENGTH = 0.5, 0.6
 
 
@@ -54,8 +55,10 @@ class Evidence:
 
     @property
     def plausible(self) -> bool:
-        # Among a few articles on one subject its name is a common word, and weak. Hence the title.
-        return self.in_title or self.strength >= PLAUSIBLE_STRENGTH or (self.closeness or 0) >= PLAUSIBLE_CLOSENESS
+        if self.closeness is None:
+            # Among a few articles on one subject its name is a common word, and weak. Hence the title.
+            return self.in_title or self.strength >= PLAUSIBLE_STRENGTH_ALONE
+        return self.closeness >= PLAUSIBLE_CLOSENESS or self.strength >= PLAUSIBLE_STRENGTH
 
     @property
     def confident(self) -> bool:
@@ -101,7 +104,8 @@ class Ranking:
                 in_title=not set(terms(article.title)).isdisjoint(asked),
                 closeness=float(closeness[own].max()) if closeness is not None and self._embedded[own.start] else None,
             )
-            if evidence.plausible and scores[at] >= TAIL * scores.max() if choosy else evidence.related:
+            wanted = (evidence.plausible and scores[at] >= TAIL * scores.max()) if choosy else evidence.related
+            if wanted:
                 best = ((1 - weight) * by_words[own] + weight * by_meaning[own]).argmax()
                 text, score = excerpt(index.sections[at], int(best)), round(float(scores[at]), 4)
                 passages.append(Passage(article.title, article.source, score, text, evidence.confident))
