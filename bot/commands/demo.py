@@ -84,6 +84,6 @@ def _introduction(settings: Settings) -> str:
     model = settings.model_name if has_model else "none, so basic mode (set OPENAI_API_KEY or OPENAI_BASE_URL)"
     articles = "the samples (set KB_PATH to try your own)" if settings.kb_path == ARTICLES else settings.kb_path
     return (
-        f"Deskhand playground. {NAME} and its people are made up, and nothing is kept.\n"
+        f"Deskhand playground. {NAME} and its people are made up, and their data is not kept.\n"
         f"  Model:    {model}\n  Articles: {articles}\n"
     )

@@ -34,8 +34,8 @@ def test_the_model_and_the_articles_are_the_users(company, tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize(("arguments", "number"), [([], signal.SIGTERM), (["--terminal"], signal.SIGINT)])
-async def test_a_signal_ends_it_and_removes_its_data(demo, tmp_path, arguments, number):
-    running = await demo(*arguments)
+async def test_a_signal_ends_it_and_removes_its_data(demo, model, tmp_path, arguments, number):
+    running = await demo(*arguments, OPENAI_BASE_URL=model.url)
     await running.read_until("http://|/quit")
     assert list(tmp_path.glob("tmp/deskhand-demo-*/redis"))
     running.process.send_signal(number)

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import textwrap
 from contextlib import suppress
 
 from bot.playground.actor import NO_ANSWER, NotPossible, input_state
@@ -72,7 +73,10 @@ class Session:
         """Asks again until the form would take the answer, so that the other fields are not lost."""
         element = block["element"]
         options = {option["text"]["text"]: option["value"] for option in element.get("options", [])}
-        hint = " / ".join(options) or element.get("initial_value") or ("optional" if block.get("optional") else "")
+        hint = " / ".join(options) or ("optional" if block.get("optional") else "")
+        if initial := element.get("initial_value"):
+            self._screen.note(textwrap.indent(initial, "  │ ", lambda _: True))
+            hint = "Enter keeps the text above"
         while (answer := await self._read(f"  {block['label']['text']}{hint and f' [{hint}]'}: ")) != "/cancel":
             try:
                 input_state(block, options.get(answer, answer) or None)
