@@ -17,6 +17,7 @@ from bot.settings import Settings
 from bot.slack.api import open_slack
 from bot.slack.identity import identify
 from bot.slack.receiver import Receiver
+from bot.store.checkup import refuse_unfit
 from bot.store.connection import open_store
 from bot.wiring.common import common
 from bot.wiring.worker import working
@@ -48,6 +49,7 @@ async def run(
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         store = await enter(open_store(settings))
+        await refuse_unfit(store.redis)
         api = await enter(open_slack(token, settings.slack_api_url, settings.network()))
         bot = await identify(api)
         lanes = await enter(open_jobs(store.url, "lanes", LANE_SLOTS))

@@ -45,6 +45,7 @@ Summary: {summary}
 Tickets discussed: {tickets}
 Cards still waiting for a click: {cards}"""
 
+CHECK = "List my open tickets."
 PROBE = "Reply with OK."
 SUMMARISE = (
     "You keep the running summary of a conversation with an IT service desk. Merge the summary so far with the new "
