@@ -28,6 +28,7 @@ def demo_settings(slack: StandIn, data_dir: Path) -> Settings:
         "data_dir": data_dir,
         "port": 0,
         "shutdown_seconds": 0.2,
+        "poll_seconds": 1,  # So that what the agent does has reached the employee by the time you switch to them.
         "it_channel": IT_STAFF,
         "access_catalogue": Path(__file__).with_name("access.toml"),
     }
