@@ -22,7 +22,6 @@ from bot.playground.terminal.session import Session
 from bot.playground.web.page import serving_page
 from bot.settings import Settings
 from bot.store.connection import open_store
-from tools.tickets.builtin import BuiltinDesk
 
 
 def demo(*, terminal: bool, port: int) -> None:
@@ -62,7 +61,7 @@ async def _deskhand(company: Company, observe: Observer) -> AsyncIterator[app.Ru
         async with company.slack:
             settings = demo_settings(company.slack, Path(folder))
             async with open_store(settings) as store:
-                await file_tickets(BuiltinDesk(store.redis), company)
+                await file_tickets(store.redis, company)
                 async with app.run(settings, observe=observe) as running:
                     await company.slack.connected()
                     print(_introduction(settings), flush=True)

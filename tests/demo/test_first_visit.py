@@ -43,3 +43,14 @@ async def test_alice_asks_and_lists_her_tickets_and_only_she_can_close_one(demo,
     await expect(thread).not_to_contain_text("Only the person who asked")
     await close.press("Enter")
     await expect(thread).to_contain_text("Closed IT-1001")
+
+
+async def test_the_agents_reply_on_a_sample_ticket_reaches_its_owner(demo, page):
+    await page.goto(await (await demo()).address())
+    await become(page, "Ivan")
+    await page.get_by_role("button", name="it-staff").click()
+    await page.get_by_role("article").filter(has_text="IT-1003").get_by_role("button", name="Reply", exact=True).click()
+    await page.get_by_role("dialog").get_by_role("textbox").fill("A new battery is on its way.")
+    await page.get_by_role("dialog").locator("[type=submit]").click()
+    await become(page, "Bob")
+    await expect(page.get_by_text("A new battery is on its way.")).to_be_visible()

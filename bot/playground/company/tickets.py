@@ -1,11 +1,14 @@
-"""The tickets that the made-up employees already have."""
+"""The tickets that the made-up employees already have, watched as if they had opened them through Deskhand."""
 
 from uuid import uuid4
+
+from redis.asyncio import Redis
 
 from bot.playground.company.cast import Company
 from tools import Caller
 from tools.tickets.builtin import BuiltinDesk
 from tools.tickets.desk import Author
+from tools.tickets.watches import Watches
 
 _TICKETS = (
     ("Alice", "VPN drops every hour at home", "It disconnects on the hour, and I have to sign in again.", True),
@@ -17,10 +20,14 @@ _TICKETS = (
 )
 
 
-async def file_tickets(desk: BuiltinDesk, company: Company) -> None:
+async def file_tickets(redis: Redis, company: Company) -> None:
+    desk = BuiltinDesk(redis)
+    watches = Watches(redis, desk, "builtin")
     for name, title, description, still_open in _TICKETS:
         person = company.person(name)
         author = Author(Caller(person.id, name), person.id)
         ticket = await desk.create(author, title, description, uuid4().hex)
-        if not still_open:
+        if still_open:
+            await watches.start(ticket, author.caller)
+        else:
             await desk.move(ticket, author, open=False, key=uuid4().hex)
