@@ -134,3 +134,9 @@ async def test_past_the_workspaces_daily_ceiling_everyone_gets_basic_mode(closed
     await closed_office.start(daily_tokens=100)
     await alice.waits_for("OK.", await alice.dm("one"))
     assert "company has used" in (await bob.waits_for("Quit Tunnel", await bob.dm("VPN won't connect"))).shown
+
+
+async def test_a_new_question_puts_its_own_article_before_the_last_topics(office, alice):
+    await alice.waits_for("Quit Tunnel", await alice.dm("VPN won't connect"))
+    shown = (await alice.waits_for("Hold your badge", await alice.dm("I forgot my badge at home today"))).shown
+    assert "Sources: printer" in shown

@@ -8,7 +8,7 @@ from typing import Any
 
 from redis.asyncio import Redis
 
-from tools.registry import Caller
+from tools.registry import Caller, ToolError
 from tools.tickets.desk import Desk, Ticket
 
 OPEN_SECONDS = 180 * 86400
@@ -43,7 +43,11 @@ class Watches:
             known = [comment.id for comment in await self._desk.comments(ticket)]
             await self.note(ticket, *known, person=caller.id, status=ticket.status)
         await self.note(ticket, busy_until=time.time() + BUSY_SECONDS)
-        yield
+        try:
+            yield
+        except ToolError:
+            await self.own_change_ended(ticket, changed=False)
+            raise
         with suppress(Exception):  # The write is done, and nothing after it may make it look refused.
             now = await self._desk.ticket(ticket.id) or ticket
             await self.own_change_ended(now, changed=now.status != ticket.status)

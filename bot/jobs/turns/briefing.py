@@ -30,9 +30,10 @@ class Briefing:
             followed = await self.knowledge.relevant(f"{conversation.topic}\n{text}", 1) if conversation.topic else []
         except ToolError:
             return []
-        if found and (found[0].confident or not conversation.topic):
+        new_topic = found and (found[0].confident or scene.messages[0].starts_thread or not conversation.topic)
+        if new_topic:
             conversation.topic = text[:TOPIC_CHARACTERS]
-        ranked = [*found, *followed] if found and found[0].confident else [*followed, *found]
+        ranked = [*found, *followed] if new_topic else [*followed, *found]
         return list({passage.source: passage for passage in ranked}.values())
 
     async def earlier(self, scene: Scene) -> list[Turn]:
