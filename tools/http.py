@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -115,6 +115,15 @@ class Http:
 
     async def get(self, path: str, params: Params | None = None) -> Any:
         return (await self.read(path, params)).body
+
+    async def find(self, path: str, params: Params | None = None, absent: Collection[int] = (404,)) -> Any:
+        """Like `get`, but None for a thing that is not there."""
+        try:
+            return await self.get(path, params)
+        except HttpError as error:
+            if error.status not in absent:
+                raise
+            return None
 
     async def read(self, path: str, params: Params | None = None, *, body: Any = None) -> Reply:
         """A GET, or with `body` a POST that changes nothing. Retried while that may help. Raises `HttpError`."""
