@@ -1,10 +1,12 @@
 """What the desk was used for: the record behind `deskhand report`."""
 
-import time
+from collections.abc import AsyncIterator
 from typing import Literal
 
 from pydantic import BaseModel
+from redis.asyncio import Redis
 
+from bot.store import streams
 from bot.store.atomic import Command
 
 USAGE = "deskhand:usage"
@@ -25,5 +27,21 @@ class Usage(BaseModel):
     """The question, if the articles did not answer it."""
 
     def recording(self) -> Command:
-        oldest = int((time.time() - KEPT_DAYS * 86400) * 1000)
-        return ("XADD", USAGE, "MINID", oldest, "*", "usage", self.model_dump_json(exclude_defaults=True))
+        return streams.appending(USAGE, {"usage": self.model_dump_json(exclude_defaults=True)}, KEPT_DAYS)
+
+
+async def usage_between(redis: Redis, since: float, until: float | None = None) -> AsyncIterator[Usage]:
+    async for page in streams.pages(redis, USAGE, since, until):
+        for fields in page.values():
+            yield _read(fields)
+
+
+async def erase_usage(redis: Redis, person: str) -> None:
+    def others(held: streams.Page) -> streams.Page:
+        return {id: fields for id, fields in held.items() if _read(fields).person != person}
+
+    await streams.rewrite(redis, USAGE, others)
+
+
+def _read(fields: streams.Fields) -> Usage:
+    return Usage.model_validate_json(fields["usage"])

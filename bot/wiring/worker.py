@@ -16,12 +16,14 @@ from bot.jobs.cards.settling import Settling
 from bot.jobs.desk.alerts import Alerts
 from bot.jobs.desk.announcing import ANNOUNCE, Announcing
 from bot.jobs.desk.incidents import INCIDENT_TOOLS, Incidents
+from bot.jobs.desk.report_chore import Records
 from bot.jobs.desk.staff import Staff
 from bot.jobs.desk.ticket_board import BOARD_TOOLS, TicketBoard
 from bot.jobs.desk.updates import UPDATE, Updates
 from bot.jobs.home import Home
 from bot.jobs.lanes import Lanes
 from bot.jobs.notices import Notices
+from bot.jobs.tidying import TIDY, Tidying
 from bot.jobs.turns.answering import Answering
 from bot.jobs.turns.basic import Basic
 from bot.jobs.turns.briefing import Briefing
@@ -145,6 +147,7 @@ def _turn_jobs(parts: Common, services: Services) -> dict[str, Handler]:
     catching_up, moving = CatchingUp(posts, parts.people, parts.intake), Moving(posts, parts.people, inbox, history)
     folding = Folding(model, history, inbox, parts.lanes, quotas, seconds)
     answering = Answering(
+        parts.redis,
         parts.people,
         parts.languages,
         posts,
@@ -157,8 +160,10 @@ def _turn_jobs(parts: Common, services: Services) -> dict[str, Handler]:
         services.alerts,
         numbering,
     )
-    lanes = Lanes(inbox, answering, Outcomes(history, inbox, numbering), services.notices, folding)
-    return {DRAIN: lanes.drain, FOLD: folding.fold}
+    lanes = Lanes(inbox, posts.api, answering, Outcomes(history, inbox, numbering), services.notices, folding)
+    tidying = Tidying(posts, inbox, parts.lanes)
+    parts.quick.every(settings.settle_seconds / 4, "tidy_due", tidying.tidy_due)
+    return {DRAIN: lanes.drain, FOLD: folding.fold, TIDY: tidying.tidy}
 
 
 def _click_jobs(parts: Common, services: Services) -> dict[str, Handler]:
@@ -189,6 +194,8 @@ def _desk_jobs(parts: Common, services: Services) -> dict[str, Handler]:
     announcing = Announcing(services.incidents, services.staff, people, languages, services.notices, jobs)
     soon = min(settings.poll_seconds, settings.lease_seconds / 4)
     parts.quick.every(soon if services.board else settings.poll_seconds, "poll", updates.poll)
+    records = Records(redis, services.staff, services.likeness, settings.audit_days)
+    parts.quick.every(settings.poll_seconds, "records", records.tend)
     if settings.it_channel:
         parts.quick.every(soon, "announce_due", announcing.announce_due)
         parts.quick.every(settings.poll_seconds, "alerts", services.alerts.look)

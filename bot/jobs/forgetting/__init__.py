@@ -1,0 +1,1 @@
+"""Erases what is stored of one person, while workers go on answering everybody else."""

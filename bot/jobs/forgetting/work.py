@@ -1,0 +1,85 @@
+"""A person's unfinished work, which would write their words back: their waiting messages and their cards."""
+
+import asyncio
+import json
+import time
+from dataclasses import dataclass
+
+from redis.asyncio import Redis
+
+from bot.approvals.proposal import UNDER_WAY, Proposal, State
+from bot.approvals.proposals import Proposals
+from bot.store.atomic import Guarded
+from bot.store.keys import find
+
+LANES, CARDS = "deskhand:lanes", "deskhand:proposals"
+POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Work:
+    redis: Redis
+    proposals: Proposals
+    person: str
+
+    async def wind_up(self, patience: float) -> None:
+        """Takes back their waiting cards, and gives the workers time to show that and to finish their answers."""
+        deadline = time.monotonic() + patience
+        while True:
+            for card in await self.proposals.waiting_for(self.person):
+                await self.proposals.move(card.id, State.CANCELLED if card.state is State.AWAITING else State.WITHDRAWN)
+                await self.proposals.settle(card.id)
+            owed = await self._cards([str(id) for id in await self.redis.zrange(CARDS, 0, -1)])
+            if not (owed or await self._items()) or time.monotonic() > deadline:
+                return
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def drop_messages(self) -> int:
+        """Those that no worker got to. A worker that has one in hand can write nothing more."""
+        items = await self._items()
+        for lane, item, batch in items:
+            if batch:
+                taken = f"deskhand:lane:{lane}:taken"
+                await Guarded(self.redis, "id").write(taken, batch, [("DEL", taken)])
+            else:
+                await self.redis.zrem(f"deskhand:lane:{lane}:waiting", item)
+        return sum(json.loads(_body(item))["kind"] == "said" for _, item, _ in items)
+
+    async def erase_cards(self) -> tuple[int, int]:
+        """How many were erased, and how many were not: a write that may be on its way must be seen to its end."""
+        cards = await self._cards([key.rpartition(":")[2] for key in await find(self.redis, "proposal:*")])
+        erased = 0
+        for card in cards:
+            if card.state not in UNDER_WAY:
+                key, open = f"deskhand:proposal:{card.id}", f"deskhand:person:{self.person}:proposals"
+                erasing = [("DEL", key), ("ZREM", CARDS, card.id), ("ZREM", open, card.id)]
+                erased += await Guarded(self.redis, "version").write(key, card.version, erasing)
+        return erased, len(cards) - erased
+
+    async def _cards(self, ids: list[str]) -> list[Proposal]:
+        return [card for id in ids if (card := await self.proposals.get(id)) and card.person == self.person]
+
+    async def _items(self) -> list[tuple[str, str, str]]:
+        """Each with its lane, and its batch if it has been taken."""
+        found = []
+        for lane in map(str, await self.redis.zrange(LANES, 0, -1)):
+            pipe = self.redis.pipeline()
+            pipe.zrange(f"deskhand:lane:{lane}:waiting", 0, -1)
+            pipe.hmget(f"deskhand:lane:{lane}:taken", ["id", "items"])
+            waiting, (batch, taken) = await pipe.execute()
+            found += [(lane, item, "") for item in waiting]
+            found += [(lane, item, batch) for item in json.loads(taken or "[]")]
+        return [(lane, item, batch) for lane, item, batch in found if self._is_theirs(item)]
+
+    def _is_theirs(self, item: str) -> bool:
+        """A summary may be of anybody's words, and a conversation can do without it."""
+        match json.loads(_body(item)):
+            case {"user": person} | {"proposal": {"person": person}}:
+                return bool(person == self.person)
+            case {"kind": "summary"}:
+                return True
+        return False
+
+
+def _body(item: str) -> str:
+    return item.split(" ", 2)[2]
