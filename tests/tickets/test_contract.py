@@ -110,11 +110,12 @@ async def test_changes_begin_with_all_that_is_watched_and_then_name_only_what_is
     id, unwatched = await bench.file(), await bench.file()
     watched = await bench.watch(id)
     first = await bench.desk.changes(None, watched)
-    assert first.ids == {id}
+    named = {id} if bench.desk.needs_watch_list else {id, unwatched}
+    assert first.ids == named
     for each in id, unwatched:
         await bench.run("close_ticket", ticket_id=each)
     await bench.connect()
-    assert (await bench.desk.changes(first.cursor, watched)).ids == {id}
+    assert (await bench.desk.changes(first.cursor, watched)).ids == named
 
 
 async def test_what_staff_do_shows_in_the_next_poll(bench, system):

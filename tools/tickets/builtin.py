@@ -46,6 +46,8 @@ class StaffView:
 
 
 class BuiltinDesk:
+    needs_watch_list = False
+
     def __init__(self, redis: Redis) -> None:
         self.numbering = Numbering("IT-")
         self._redis = redis
@@ -86,7 +88,7 @@ class BuiltinDesk:
 
     async def changes(self, cursor: str | None, watched: Mapping[str, str]) -> Changes:
         changed = await self.changed_after(int(cursor or 0), most=10_000)
-        return Changes({id for id, _ in changed if id in watched}, str(changed[-1][1]) if changed else cursor or "0")
+        return Changes({id for id, _ in changed}, str(changed[-1][1]) if changed else cursor or "0")
 
     async def changed_after(self, write: int, most: int) -> list[tuple[str, int]]:
         """Tickets, each with the number of its latest write, oldest first."""

@@ -64,6 +64,8 @@ class Desk(Protocol):
     """
 
     numbering: Numbering
+    needs_watch_list: bool
+    """If not, `changes` names every changed ticket, and is spared a list that grows with the company."""
 
     async def account(self, caller: Caller) -> str:
         """The one account that is this person's. Raises `ToolError`, with the reason, if there is none."""

@@ -30,6 +30,8 @@ REFUSALS = {
 class RemoteDesk:
     """`mapped` gives accounts by hand, for e-mail addresses or Slack ids in lower case."""
 
+    needs_watch_list = True
+
     def __init__(self, system: System, mapped: Mapping[str, str]) -> None:
         self.numbering = system.numbering
         self._system = system

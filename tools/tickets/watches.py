@@ -61,6 +61,7 @@ class Watches:
         pipe.hset(key, mapping={**fields, **{f"seen:{id}": 1 for id in seen}})  # type: ignore[dict-item]
         pipe.expire(key, seconds)
         pipe.zadd(f"{self.prefix}:all", {f"{ticket.id} {ticket.ref}": time.time() + seconds})
+        pipe.zremrangebyscore(f"{self.prefix}:all", "-inf", time.time())
         pipe.expire(f"{self.prefix}:all", OPEN_SECONDS)
         await pipe.execute()
 
@@ -73,5 +74,5 @@ class Watches:
 
     async def all(self) -> dict[str, str]:
         """Each ticket's `ref`, by its id."""
-        await self._redis.zremrangebyscore(f"{self.prefix}:all", "-inf", time.time())
-        return dict(str(row).split(" ", 1) for row in await self._redis.zrange(f"{self.prefix}:all", 0, -1))
+        rows = await self._redis.zrangebyscore(f"{self.prefix}:all", time.time(), "+inf")
+        return dict(str(row).split(" ", 1) for row in rows)

@@ -37,11 +37,11 @@ class Updates:
     async def poll(self) -> None:
         """The cursor moves only once what it passed is on the agenda."""
         key = f"{self.watches.prefix}:cursor"
-        if watched := await self.watches.all():
-            cursor = await self.redis.get(key)
-            changes = await self.desk.changes(str(cursor) if cursor else None, watched)
-            if changes.ids:
-                await self.redis.zadd(self.agenda.key, dict.fromkeys(changes.ids, 0))
+        cursor, watched = await self.redis.get(key), await self.watches.all() if self.desk.needs_watch_list else {}
+        changes = await self.desk.changes(str(cursor) if cursor else None, watched)
+        if changes.ids:
+            await self.redis.zadd(self.agenda.key, dict.fromkeys(changes.ids, 0))
+        if changes.cursor != cursor:
             await self.redis.set(key, changes.cursor, ex=OPEN_SECONDS)
         for id in await self.agenda.due():
             await self.jobs.add(UPDATE, id)
