@@ -1,0 +1,1 @@
+"""Measurements of Deskhand, each run as `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""The measures. Each takes the lab, and yields its rows."""
