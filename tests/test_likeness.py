@@ -12,7 +12,7 @@ from tools.knowledge.library import Knowledge
 from tools.likeness import Likeness
 
 VPN = ("VPN is down", "Nobody can connect from home. Email works as usual.")
-OKTA = ("Okta sign-in is failing", "You may be unable to reach Workday. Use Slack meanwhile.")
+OKTA = ("Okta sign-in is failing", "You may be unable to reach Workday. Slack is not affected.")
 ATLAS = ("Atlas is returning errors", "We are rolling back a release.")
 EXPENSES = ("报销系统无法访问", "正在抢修。")
 
@@ -48,6 +48,7 @@ def from_different_people(*texts):
         ("ＶＰＮ", VPN),
         ("vnp not working", VPN),
         ("AnyConnect times out", VPN),
+        ("cannot reach internal tools", VPN),
         ("how do I fix VPN error 809", VPN),
         ("can’t log in to anything", OKTA),
         ("Workday is blank", OKTA),
@@ -77,8 +78,8 @@ async def test_of_two_incidents_of_one_service_the_one_with_more_in_common_wins(
 
 
 async def test_meaning_finds_what_shares_no_word_but_does_not_override_a_named_thing():
-    likeness = Likeness(Model(VPN[0], "the tunnel is dead", "my printer is dead"))
-    assert await likeness.incident_for("the tunnel is dead", [OKTA, VPN]) == 1
+    likeness = Likeness(Model(VPN[0], "the gateway is dead", "my printer is dead"))
+    assert await likeness.incident_for("the gateway is dead", [OKTA, VPN]) == 1
     assert await likeness.incident_for("my printer is dead", [OKTA, VPN]) is None
 
 
@@ -89,7 +90,7 @@ async def test_an_english_model_is_not_believed_about_chinese():
 
 
 async def test_a_model_that_comes_late_is_used_and_asked_about_each_text_once():
-    texts = ("the tunnel is dead", "stuck outside the perimeter", "intranet unreachable")
+    texts = ("the gateway is dead", "stuck outside the perimeter", "intranet unreachable")
     model = Model(*texts)
     likeness, questions = Likeness(model), from_different_people(*texts)
     model.working = False
@@ -136,7 +137,7 @@ async def test_sharing_a_word_does_not_make_a_crowd(likeness, texts):
         (["vpn fails <@U012AB> priya@example.com priya.sharma 10.1.2.3 IT-1001 https://example.com/x"] * 4, ["vpn"]),
         (["张伟的邮箱打不开"] * 4, ["邮箱"]),
         (["is Atlas down?", "Atlas won't load", "can't open Atlas", "atlas error"], ["atlas"]),
-        (["考勤打卡失败", "考勤打卡不了", "无法考勤打卡", "考勤打卡报错"], ["考勤打卡"]),
+        (["合同归档失败", "合同归档不了", "无法合同归档", "合同归档报错"], ["合同归档"]),
     ],
 )
 async def test_a_crowd_is_described_by_shared_words_without_names_ids_or_addresses(likeness, texts, words):

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from tools.knowledge.keywords import UNSPACED, terms
 
@@ -26,6 +27,7 @@ class Gist:
     """The same as they are written, as a stemmer would garble a slip of the fingers further."""
     trouble: bool
     request: bool
+    reassures: bool
 
     @property
     def things(self) -> frozenset[str]:
@@ -56,6 +58,7 @@ def gist(text: str) -> Gist:
         unknown=frozenset(filter(terms, re.findall("[a-z]{3,}", rest))),
         trouble=trouble,
         request="request" in kinds and not trouble,
+        reassures="reassurance" in kinds,
     )
 
 
@@ -71,15 +74,25 @@ def spellings(meanings: frozenset[str]) -> set[str]:
     return {phrase for phrase, (_, meaning) in _vocabulary()[1].items() if meaning in meanings}
 
 
+def signs(services: frozenset[str]) -> list[str]:
+    """The search terms that hint at these."""
+    return terms(" ".join(_lists()["signs"].get(service, "") for service in services))
+
+
 def prose(text: str) -> str:
     return re.sub(NOT_PROSE, " ", unicodedata.normalize("NFKC", text[:SIZE]).replace("’", "'"))
 
 
 @cache
+def _lists() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+
+
+@cache
 def _vocabulary() -> tuple[re.Pattern[str], dict[str, tuple[str, str]]]:
     known: dict[str, tuple[str, str]] = {}
-    for kind, lines in tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8")).items():
-        for line in lines.splitlines():
+    for kind, lines in _lists().items():
+        for line in lines.splitlines() if kind != "signs" else ():
             phrases = line.split(", ")
             known |= {phrase: (kind, phrase if kind == "products" else phrases[0]) for phrase in phrases}
     longest_first = sorted(known, key=len, reverse=True)

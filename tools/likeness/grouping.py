@@ -13,7 +13,7 @@ from tools.likeness.closeness import Closeness
 from tools.likeness.gist import Gist, gist
 from tools.likeness.labels import shared_words
 
-ALIKE = 0.6
+ALIKE = 0.55
 SERVICE_WEIGHT = 3.0
 """People describe one outage in many ways, and agree only on what is out."""
 
@@ -58,7 +58,7 @@ def _neighbours(texts: Sequence[str], closeness: Closeness | None) -> Iterator[N
             likeness[rows] += weight * theirs
         if closeness:
             meaning = closeness.to(at)
-            likeness = np.where(np.isnan(meaning), likeness, np.maximum((likeness + meaning) / 2, meaning - 0.1))
+            likeness = np.fmax(likeness, np.maximum((likeness + meaning) / 2, meaning - 0.15))
         yield (likeness >= ALIKE) & (requests == requests[at]) & has_subject & has_subject[at]
 
 

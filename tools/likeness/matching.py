@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from tools.likeness.gist import Gist, gist, spellings
+from tools.likeness.gist import Gist, gist, signs, spellings
 
-CLOSE = 0.38
-"""Enough closeness in meaning for a message that names nothing which the incident names."""
+# Any of these is enough for a message that names nothing. They are low, as a miss costs more than a wrong match.
+CLOSE = 0.45
+CLOSE_IN_TROUBLE = 0.3
+SHARE = 0.25
 
 
 def best_match(question: str, incidents: Sequence[tuple[str, str]], closeness: Sequence[float]) -> int | None:
@@ -21,13 +23,13 @@ def best_match(question: str, incidents: Sequence[tuple[str, str]], closeness: S
 def _fit(asked: Gist, title: str, message: str, closeness: float) -> float:
     """0 for none. The whole part ranks the kind of evidence, and the fraction chooses between incidents."""
     named = gist(title)
-    # Other sentences name what still works, or what to use meanwhile.
-    troubled = [each for each in map(gist, re.split(r"[.!?;]\s|[。！？；\n]", message)) if each.trouble]
+    sentences = map(gist, re.split(r"[.!?;]\s| but |[。！？；\n]", message))
+    troubled = [each for each in sentences if each.trouble and not each.reassures]
     affected = frozenset[str]().union(*(each.services for each in troubled))
     symptoms = named.symptoms.union(*(each.symptoms for each in troubled))
     shared = len(asked.others & named.others)
     detail = (shared / (shared + 1) + closeness) / 3
-    described = named.others.union(*(each.others for each in troubled))
+    described = named.others.union(signs(named.services | affected), *(each.others for each in troubled))
     subject = named.things or named.others
     names = spellings(named.things) or named.unknown
     if subject & (asked.things | asked.others) or any(_misspelt(a, b) for a in asked.unknown for b in names):
@@ -36,9 +38,11 @@ def _fit(asked: Gist, title: str, message: str, closeness: float) -> float:
         return 2 + detail
     if asked.things and subject:
         return 0
-    same_words = asked.trouble and asked.others and len(asked.others & described) >= len(asked.others) / 2
+    same_words = asked.trouble and asked.others and len(asked.others & described) >= len(asked.others) * SHARE
     same_symptom = asked.symptoms & symptoms and not (subject and asked.others)
-    return 1 + detail if same_words or same_symptom or closeness >= CLOSE else 0
+    return (
+        1 + detail if same_words or same_symptom or closeness >= (CLOSE_IN_TROUBLE if asked.trouble else CLOSE) else 0
+    )
 
 
 def _misspelt(written: str, meant: str) -> bool:
