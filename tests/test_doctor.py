@@ -66,6 +66,7 @@ async def test_a_fault_makes_the_command_exit_non_zero(closed_office):
         ({"slack_app_token": "xapp-wrong"}, "connections:write"),
         ({"slack_app_token": None}, "SLACK_SIGNING_SECRET"),
         ({"it_channel": "C0NOWHERE"}, "IT_CHANNEL does not exist"),
+        ({"help_channels": "C0NOWHERE"}, "not in C0NOWHERE of HELP_CHANNELS"),
         ({"redis_url": "unix:///nowhere"}, "REDIS_URL"),
         ({"ticket_system": "jira"}, "Jira needs JIRA_URL"),
         ({"tool_modules": "nowhere"}, "TOOL_MODULES"),

@@ -136,7 +136,10 @@ class Toolbox:
             for name, kind in self._hints[helper].items():
                 if not self._is_supplied(kind) and name not in arguments.model_fields:
                     raise TypeError(f"{helper.__name__} takes {name}, which the tool does not")
-        self.schemas.append(self._schema(tool))
+        schema = self._schema(tool)
+        if Caller.__name__ in schema.parameters.get("$defs", {}):
+            raise TypeError("write `caller: Caller` just so: inside another type, the model would choose the person")
+        self.schemas.append(schema)
 
     def _is_supplied(self, kind: Any) -> bool:
         return kind in (Caller, Key, *self._services)

@@ -26,6 +26,7 @@ class Turn(BaseModel):
     """Who else is quoted in it."""
     spoken: bool = False
     """Its first message is the person's own words."""
+    opens_thread: bool = False
     sources: list[str] = []
     """The titles of the articles that its answer drew on."""
 

@@ -21,10 +21,7 @@ from bot.wiring.everyday import open_everyday
 from bot.wiring.model import open_model
 from bot.wiring.tools import Toolboxes, toolboxes
 from tools.findings import Finding
-from tools.knowledge.library import Knowledge
 from tools.registry import Caller
-from tools.tickets.desk import Desk
-from tools.tickets.watches import Watches
 
 CHECK_SECONDS = 180
 MARKS = {"ok": ("ok     ", "green"), "warning": ("warning", "yellow"), "fault": ("FAULT  ", "red")}
@@ -66,9 +63,8 @@ class _Examination:
             return [finding for part, check in checks.items() for finding in _show(part, await _attempt(check))]
 
     async def _check_settings(self) -> list[Finding]:
-        # The tools are only described here and never run, so their services are just types.
         everyday, services = await self._stack.enter_async_context(open_everyday(self._settings, Redis()))
-        self._tools = toolboxes(self._settings, dict.fromkeys([Desk, Watches, Knowledge, *services]), everyday)
+        self._tools = toolboxes(self._settings, services, everyday)
         return [Finding("ok", f"The settings are valid, and give {len(self._tools.offered.schemas)} tools.")]
 
     async def _check_slack(self) -> list[Finding]:
@@ -76,9 +72,11 @@ class _Examination:
         token = settings.require("slack_bot_token", "Create the app with the link below, and install it.")
         applications = self._tools.catalogue.application if self._tools else []
         channels = {f"The approvers' channel for {each.name}": each.approvers for each in applications}
+        own = [self._tools.offered.find(schema.name) for schema in self._tools.offered.schemas] if self._tools else []
+        channels |= {f"The approvers' channel for {tool.name}": tool.approvers for tool in own if tool.approvers}
         channels |= {"IT_CHANNEL": settings.it_channel} if settings.it_channel else {}
         async with open_slack(token, settings.slack_api_url, settings.network()) as api:
-            return await check_slack(api, settings) + await check_channels(api, channels)
+            return await check_slack(api, settings) + await check_channels(api, channels, settings.help_channels)
 
     async def _check_redis(self) -> list[Finding]:
         self._redis = (await self._stack.enter_async_context(open_store(self._settings))).redis

@@ -15,7 +15,7 @@ from tools.tickets.tools import TITLE_LIMIT
 INPUT_LIMIT = 3000  # Slack's own.
 FEEDBACK, DECLINE = "feedback", "decline"
 SAYINGS = {"my_tickets", "human", "not_that"}
-"""Buttons that say something in the conversation. Their value is its place."""
+"""Buttons that say something in the conversation. Their value is its place, and perhaps a turn's id."""
 
 
 @dataclass(frozen=True)

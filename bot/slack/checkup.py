@@ -1,7 +1,7 @@
 """Whether the Slack app is set up as the manifest says."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from urllib.parse import quote
 
@@ -39,14 +39,22 @@ async def check_slack(api: SlackApi, settings: Settings) -> list[Finding]:
     return [Finding("ok", "Slack accepts SLACK_BOT_TOKEN."), *scopes, await _transport(api, settings)]
 
 
-async def check_channels(api: SlackApi, channels: Mapping[str, str]) -> list[Finding]:
-    """`channels` are ids, by what each is called in a finding."""
+async def check_channels(api: SlackApi, channels: Mapping[str, str], help_channels: Iterable[str]) -> list[Finding]:
+    """`channels` are the private ones' ids, by what each is called in a finding."""
     fix = "Use a private channel that is not shared outside, and invite the bot to it."
     faults = {name: await Channels(api).fault(id) for name, id in channels.items()}
     return [
         Finding("fault", f"{name} {fault}.", fix) if fault else Finding("ok", f"{name} is private, with the bot in it.")
         for name, fault in faults.items()
-    ]
+    ] + [await _heard_in(api, id) for id in help_channels]
+
+
+async def _heard_in(api: SlackApi, channel: str) -> Finding:
+    try:
+        await api.call("conversations.history", channel=channel, limit=1)
+    except SlackRefused:
+        return Finding("fault", f"The bot is not in {channel} of HELP_CHANNELS.", "Check the id, and invite the bot.")
+    return Finding("ok", f"The bot is in the help channel {channel}.")
 
 
 async def _transport(api: SlackApi, settings: Settings) -> Finding:

@@ -45,6 +45,8 @@ class Said(BaseModel):
     """It was put to a help channel at large, so the bot speaks only if it can help."""
     command: str | None = None
     """It is the press of one of the buttons in `SAYINGS`."""
+    about: str = ""
+    """The turn that the button belongs to."""
     overtaken: bool = False
     """Later messages of its thread were delivered before it, while we did not yet follow the thread."""
     moved_from: Place | None = None

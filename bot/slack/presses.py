@@ -103,14 +103,16 @@ class Presses:
         await self.proposals.settle(proposal.id)
 
     async def _say(self, click: Click, words: Words) -> None:
+        place, _, about = click.value.partition(" ")
         said = Said(
-            place=Place.parse(click.value),
+            place=Place.parse(place),
             ts=click.ts,
             user=click.user,
             text=words(f"button.{click.action}"),
             to="nobody",
             received_at=time.time(),
             command=click.action,
+            about=about,
         )
         await self.inbox.put(said.item())
 

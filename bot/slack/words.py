@@ -7,6 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 
+TYPED_CHARACTERS = 200
+OPEN_ENDED = {"comment", "access"}
+"""Commands whose last argument is the rest of the message, exactly as it was typed."""
+_NO_FORMATTING = str.maketrans("", "", "*`")  # A pasted id or command keeps its bold or its backticks.
+
+
+@dataclass(frozen=True)
+class Typed:
+    name: str
+    captured: tuple[str, ...]
+
 
 @dataclass(frozen=True)
 class Words:
@@ -39,11 +50,16 @@ class Languages:
             if name.startswith("typed.") and name in phrases
         ]
 
-    def typed(self, text: str) -> tuple[str, tuple[str, ...]] | None:
-        """The command that a short message is, in any of the languages, and what it captured."""
-        plain = text.strip().rstrip(".!?。！？ ")
-        found = ((name, pattern.fullmatch(plain)) for name, pattern in self._typed)
-        return next(((name, match.groups()) for name, match in found if match), None)
+    def typed(self, text: str) -> Typed:
+        """What a message is, in any of the languages. Only its start is examined, so that no pattern can be slow."""
+        start = text.strip()[:TYPED_CHARACTERS]
+        whole = start.translate(_NO_FORMATTING).rstrip(".!?。！？ ")
+        for name, pattern in self._typed:
+            if name in OPEN_ENDED and (match := pattern.match(start)):
+                return Typed(name, (*match.groups(), text.strip()[match.end() :]))
+            if name not in OPEN_ENDED and len(start) < TYPED_CHARACTERS and (match := pattern.fullmatch(whole)):
+                return Typed(name, match.groups())
+        return Typed("", ())
 
     def words(self, locale: str) -> Words:
         phrases = ChainMap(*(self._files.get(name, {}) for name in (locale, locale.partition("-")[0], "en")))

@@ -4,7 +4,7 @@ import importlib
 import importlib.util
 import sys
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -13,11 +13,17 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from bot.errors import SetupError
+from bot.jobs.desk.incidents import INCIDENT_TOOLS, Incidents
+from bot.jobs.desk.staff import Staff
+from bot.jobs.desk.ticket_board import BOARD_TOOLS, TicketBoard
 from bot.settings import Settings
 from tools.access import Catalogue, grant_access, request_tool
+from tools.knowledge.library import Knowledge
 from tools.knowledge.tools import search_kb
 from tools.registry import Tool, ToolError
+from tools.tickets.desk import Desk
 from tools.tickets.tools import TICKET_TOOLS
+from tools.tickets.watches import Watches
 from tools.toolbox import Toolbox
 
 
@@ -30,13 +36,13 @@ class Toolboxes:
     catalogue: Catalogue
 
 
-def toolboxes(
-    settings: Settings, services: Mapping[type, object], everyday: list[Tool], behind_buttons: Iterable[Tool] = ()
-) -> Toolboxes:
+def toolboxes(settings: Settings, services: Mapping[type, object], everyday: list[Tool]) -> Toolboxes:
+    """With a service left out, its tools can be described but not run."""
+    services = dict.fromkeys([Desk, Watches, Knowledge, Staff, TicketBoard, Incidents]) | dict(services)
     catalogue = _catalogue(settings.access_catalogue) if settings.access_catalogue else Catalogue()
     offered = [search_kb, *TICKET_TOOLS, *everyday, *([request_tool(catalogue)] if catalogue.application else [])]
     offered += [tool for name in settings.tool_modules for tool in _tools_in(name)]
-    every = [*offered, grant_access, *behind_buttons]
+    every = [*offered, grant_access, *INCIDENT_TOOLS, *(BOARD_TOOLS if settings.ticket_system == "builtin" else [])]
     names = [tool.name for tool in every]
     if clash := next((name for name in names if names.count(name) > 1), None):
         raise SetupError(f"TOOL_MODULES: there are two tools named {clash}. Rename yours.")

@@ -15,10 +15,10 @@ from bot.jobs.cards.outcomes import Outcomes
 from bot.jobs.cards.settling import Settling
 from bot.jobs.desk.alerts import Alerts
 from bot.jobs.desk.announcing import ANNOUNCE, Announcing
-from bot.jobs.desk.incidents import INCIDENT_TOOLS, Incidents
+from bot.jobs.desk.incidents import Incidents
 from bot.jobs.desk.report_chore import Records
 from bot.jobs.desk.staff import Staff
-from bot.jobs.desk.ticket_board import BOARD_TOOLS, TicketBoard
+from bot.jobs.desk.ticket_board import TicketBoard
 from bot.jobs.desk.updates import UPDATE, Updates
 from bot.jobs.home import Home
 from bot.jobs.lanes import Lanes
@@ -30,6 +30,7 @@ from bot.jobs.turns.briefing import Briefing
 from bot.jobs.turns.catching_up import CatchingUp
 from bot.jobs.turns.deciding import Deciding
 from bot.jobs.turns.folding import FOLD, Folding
+from bot.jobs.turns.known_problems import KnownProblems
 from bot.jobs.turns.moving import Moving
 from bot.jobs.turns.proposing import Proposing
 from bot.jobs.turns.quotas import Quotas
@@ -108,7 +109,7 @@ async def _services(parts: Common, stack: AsyncExitStack) -> Services:
     watches = Watches(redis, desk, settings.ticket_system)
     staff_words = parts.languages.words(settings.staff_locale)
     staff = Staff(settings.it_channel, staff_words, parts.channels, Boards(redis, parts.posts))
-    board = TicketBoard(redis, desk, staff) if isinstance(desk, BuiltinDesk) else None
+    board = TicketBoard(redis, desk, staff, watches) if isinstance(desk, BuiltinDesk) else None
     incidents = Incidents(redis, Agenda(redis, "deskhand:incidents:due", settings.lease_seconds))
     for_tools = {
         Desk: desk,
@@ -118,9 +119,7 @@ async def _services(parts: Common, stack: AsyncExitStack) -> Services:
         TicketBoard: board,
         Incidents: incidents,
     }
-    tools = toolboxes(
-        settings, for_tools | everyday_services, everyday, [*INCIDENT_TOOLS, *(BOARD_TOOLS if board else [])]
-    )
+    tools = toolboxes(settings, for_tools | everyday_services, everyday)
     likeness = Likeness(knowledge)
     alerts = Alerts(redis, staff, incidents, likeness, parts.languages)
     notices = Notices(redis, parts.inbox, parts.people, parts.posts, parts.history, desk.numbering)
@@ -137,10 +136,9 @@ def _turn_jobs(parts: Common, services: Services) -> dict[str, Handler]:
     stops, seconds = parts.intake.stops, settings.turn_seconds
     responding = Responding(
         WithModel(model, toolbox, briefing, files, proposing, quotas, stops, seconds) if model else None,
-        Basic(toolbox, proposing),
+        Basic(toolbox, proposing, parts.languages, services.tools.catalogue),
         briefing,
-        services.incidents,
-        services.likeness,
+        KnownProblems(services.incidents, services.likeness),
         parts.languages,
         settings.it_channel,
     )

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot.agent import breaker
+from bot.slack.words import Languages
 from tests.support.people import eventually
 from tests.support.scripted_model import DISCONNECT, error
 
@@ -140,3 +141,44 @@ async def test_a_new_question_puts_its_own_article_before_the_last_topics(office
     await alice.waits_for("Quit Tunnel", await alice.dm("VPN won't connect"))
     shown = (await alice.waits_for("Hold your badge", await alice.dm("I forgot my badge at home today"))).shown
     assert "Sources: printer" in shown
+
+
+async def test_commands_that_wait_together_each_get_their_card_with_their_own_words(closed_office, alice):
+    office = await closed_office.start(work=False)
+    await office.file_ticket(alice)
+    await alice.dm("comment *IT-1001*\nIs it `fixed`?")
+    await alice.dm("close *IT-1001*")
+    await office.restart(openai_base_url=None)
+    await alice.card("Close IT-1001")
+    await alice.click(await alice.card("Comment on IT-1001"))
+    await alice.waits_for("Added your comment")
+    assert await office.comments("IT-1001") == ["Is it `fixed`?"]
+
+
+async def test_a_greeting_gets_basic_mode_too_while_the_model_is_down(closed_office, alice, model):
+    await closed_office.start()
+    model.will(error(401))
+    await alice.dm("help")
+    assert "My tickets" in (await alice.waits_for("basic mode")).buttons
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("`my tickets`", "my_tickets"),
+        ("open a ticket", "new_ticket"),
+        ("I want to talk to someone", "human"),
+        ("someone", ""),
+        ("Is the VPN back up?", "status"),
+        ("is the VPN down for everyone?", "status"),
+        ("is mail working again?", "status"),
+        ("Is there a way to set up the printer?", ""),
+        ("close my VPN ticket", "own_ticket"),
+        ("thank you so much!", "small_talk"),
+        ("谢谢你好" * 45 + "x", ""),
+        ("is " + "up " * 4000 + "\nx", ""),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_is_typed_is_recognised_and_no_pattern_runs_away(text, name):
+    assert Languages(None).typed(text).name == name

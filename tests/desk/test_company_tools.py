@@ -113,6 +113,7 @@ async def test_a_plain_def_does_not_block_other_people(office, alice, bob):
         ("import missing_library", "ModuleNotFoundError.*missing_library"),
         ("def broken(:", "SyntaxError"),
         ("@tool\ndef forgot(): ...", "cannot be loaded"),
+        ("from tools import Caller\n@tool()\ndef mine(who: Caller | None = None): ...", "would choose the person"),
         ("x = 1", "no function under @tool"),
         ("@tool()\ndef close_ticket(): ...", "two tools named close_ticket"),
         ("@tool()\ndef untyped(x): ...", "untyped.*x has no type"),
@@ -253,3 +254,12 @@ async def test_the_model_has_no_way_round_the_approval(office, alice, model):
     model.will([call("add_to_group", group="admins", application="x"), call("staff_resolve", ticket_id="1")], "No.")
     await alice.waits_for("No.", await alice.dm("go"))
     assert [result["error"] for result in model.tool_results] == ["unknown_tool"] * 2
+
+
+@pytest.mark.parametrize(
+    "typed", ["access figma: for mock-ups", "I need access to Figma for mock-ups", "申请 Figma 权限：for mock-ups"]
+)
+async def test_access_can_be_asked_for_with_no_model(closed_office, settings, alice, typed):
+    await closed_office.start(**settings, openai_base_url=None)
+    await alice.card("Ask for access to Figma\nReason\nfor mock-ups", await alice.dm(typed))
+    await alice.waits_for("Quit Tunnel", await alice.dm("I need access to the VPN"))

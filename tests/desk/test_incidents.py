@@ -39,15 +39,16 @@ async def test_askers_hear_of_it_first_and_followers_get_each_update_once(office
     assert (len(alice.sees(alice.dm_channel)), bob.sees(bob.dm_channel), model.requests) == (2, [], [])
 
     await bob.click(told, "Me too")
-    assert "All back." in (await bob.waits_for("Resolved", bob.dm_channel)).shown
+    await bob.waits_for("Resolved:\nAll back.", bob.dm_channel)
     await alice.waits_for("OK.", await alice.mention(office.help, "VPN won't connect"))
 
 
 async def test_other_questions_are_answered_as_usual_and_a_wrong_match_costs_one_press(office, alice, model):
     await declare(office)
+    told = await alice.card("We are on it.", await alice.dm("VPN won't connect"))
     await alice.waits_for("OK.", await alice.dm("how do I release a print job?"))
     model.will("Quit Tunnel.")
-    await alice.click(await alice.card("We are on it.", await alice.dm("VPN won't connect")), "Something else")
+    await alice.click(told, "Something else")
     await alice.waits_for("Quit Tunnel.")
     assert model.requests[-1]["messages"][-1]["content"].endswith("VPN won't connect")
 
@@ -96,3 +97,27 @@ async def test_only_staff_can_get_the_button_or_declare(office, alice):
     await office.ada.submit({"title": "Fake", "message": "Fake"})
     await office.ada.waits_for("Only members")
     assert await office.redis.keys("deskhand:incident:*") == []
+
+
+async def test_me_too_brings_what_was_said_since_the_person_was_told(office, alice):
+    card = await declare(office)
+    told = await alice.card("We are on it.", await alice.mention(office.help, "VPN won't connect"))
+    await say(office, card, "Post an update", "Use the backup gateway.")
+    await office.ada.waits_for("Use the backup gateway.")
+    await alice.click(told, "Me too")
+    assert await alice.waits_for("Use the backup gateway.", alice.dm_channel)
+
+
+async def test_an_incident_does_not_swallow_work_on_an_existing_ticket(office, alice):
+    await declare(office)
+    assert await alice.waits_for("OK.", await alice.dm("close my VPN ticket"))
+
+
+async def test_there_is_no_alert_about_a_declared_incident(office):
+    await declare(office)
+    for number in range(4):
+        person = office.hire(f"Person{number}")
+        await person.card("We are on it.", await person.dm("the VPN is down"))
+        await person.waits_for("OK.", await person.dm("VPN still fails"))
+    await eventually(lambda: _raised(office, 4))
+    assert "people have asked" not in office.ada.transcript()

@@ -130,3 +130,23 @@ async def test_a_request_that_cannot_be_filed_goes_to_the_it_channel(office, ali
     await alice.click(await office.card_for(alice, "create_ticket", title="No laptop", description="First day."))
     assert (await alice.waits_for("passed your request to IT staff")).buttons == []
     assert "alice@example.com" in (await ada.waits_for("First day.", office.staff)).shown.lower()
+
+
+async def test_a_reply_on_a_ticket_that_was_not_being_watched_reaches_its_owner(office, alice, ada):
+    await office.file_ticket(alice)
+    await ada.click(await ada.card("IT-1001"), "Reply")
+    await ada.submit({"reply": "Is it still so?"})
+    assert await alice.waits_for("Is it still so?")
+
+
+async def test_asking_for_a_person_in_an_existing_thread_sums_up_that_thread(office, alice):
+    root = await alice.say(office.help, "the scanner shows E42")
+    await alice.mention(office.help, "I want a human", root)
+    assert "Title\nAlice: the scanner shows E42" in (await alice.card()).shown
+
+
+async def test_a_draft_is_titled_with_the_latest_question_of_a_dm(office, alice, model):
+    await alice.waits_for("OK.", await alice.dm("how do I get a second screen?"))
+    await alice.waits_for("OK.", await alice.dm("the plotter jams on A0 paper"))
+    await alice.dm("human")
+    assert "Title\nthe plotter jams" in (await alice.card()).shown

@@ -37,11 +37,15 @@ class Watches:
             await self.note(ticket, person=caller.id, status=ticket.status)
             await self._redis.zadd(f"{self.prefix}:due", {ticket.id: time.time() + 10})
 
-    @asynccontextmanager
-    async def own_change(self, ticket: Ticket, caller: Caller) -> AsyncIterator[None]:
+    async def resume(self, ticket: Ticket, person: str) -> None:
+        """For an older ticket: what it holds so far is no news."""
         if await self.get(ticket.id) is None:
             known = [comment.id for comment in await self._desk.comments(ticket)]
-            await self.note(ticket, *known, person=caller.id, status=ticket.status)
+            await self.note(ticket, *known, person=person, status=ticket.status)
+
+    @asynccontextmanager
+    async def own_change(self, ticket: Ticket, caller: Caller) -> AsyncIterator[None]:
+        await self.resume(ticket, caller.id)
         await self.note(ticket, busy_until=time.time() + BUSY_SECONDS)
         try:
             yield

@@ -29,7 +29,7 @@ class Alerts:
     languages: Languages
 
     def noting(self, person: str, question: str, ts: str) -> list[Command]:
-        if not self.staff.channel or not question or (self.languages.typed(question) or ("status",))[0] != "status":
+        if not self.staff.channel or not question or self.languages.typed(question).name not in ("", "status"):
             return []
         return [
             ("ZADD", ASKED, ts, f"{person} {ts} {question}"),
@@ -47,7 +47,9 @@ class Alerts:
         for crowd in await self.likeness.crowds([(person, text) for person, _, text in rows], LEAST_PEOPLE):
             members = [rows[index][1] for index in crowd.members]
             # A crowd that shares a question with an earlier one is that crowd, grown.
-            if raised.isdisjoint(members) and not await self._alert(crowd, min(members), rows[crowd.members[0]][2]):
+            if raised.isdisjoint(members) and not await self._alert(
+                crowd, min(members), [rows[i][2] for i in crowd.members]
+            ):
                 continue
             pipe = self.redis.pipeline()
             pipe.zadd(ALERTED, dict.fromkeys(members, time.time()))
@@ -55,15 +57,16 @@ class Alerts:
             pipe.expire(ALERTED, 2 * WINDOW_SECONDS)
             await pipe.execute()
 
-    async def _alert(self, crowd: Crowd, id: str, example: str) -> bool:
+    async def _alert(self, crowd: Crowd, id: str, questions: list[str]) -> bool:
         """Whether staff now know of it."""
         declared = [(incident.title, incident.message) for incident in await self.incidents.open()]
-        if declared and await self.likeness.incident_for(example, declared) is not None:
-            return True
+        topic = " ".join(crowd.words)[:100]
+        for text in [topic, *questions] if declared else []:
+            if await self.likeness.incident_for(text, declared) is not None:
+                return True
         if not await self.staff.reachable():
             return False
-        topic = " ".join(crowd.words)[:100]
-        text = self.staff.words("incident.alert", count=crowd.people, topic=topic)
+        text = self.staff.words("incident.alert", count=crowd.people, topic=topic).rstrip(":： ")
         await self.staff.show(self._post(f"alert-{id}", text, topic), update=False)
         return True
 

@@ -72,9 +72,9 @@ class Incidents:
             pipe.zadd(OPEN, {id: word.at})
         await pipe.execute()
 
-    async def follow(self, incident: Incident, user: str) -> None:
-        """Whoever comes too late still hears that it is over."""
-        known = incident.said[-2 if incident.resolved else -1]
+    async def follow(self, incident: Incident, user: str, heard: int) -> None:
+        """They get whatever was said after the `heard` words that they saw, even if it is over by now."""
+        known = incident.said[heard - 1]
         pipe = self.redis.pipeline()
         pipe.hsetnx(_key(incident.id), f"follower:{user}", repr(known.at))
         pipe.zadd(self.agenda.key, {incident.id: time.time() + COUNT_SHOWN_AFTER}, lt=True)
@@ -105,7 +105,7 @@ async def _said(incidents: Incidents, key: Key, incident: str) -> bool | None:
 
 
 async def _followed(incidents: Incidents, caller: Caller, incident: str) -> bool | None:
-    found = await incidents.get(incident)
+    found = await incidents.get(incident.partition(" ")[0])
     return True if found and caller.id in found.followers else None
 
 
@@ -137,7 +137,8 @@ async def resolve_incident(
 
 @tool(look_up=_followed)
 async def follow_incident(incidents: Incidents, caller: Caller, incident: str) -> None:
-    await incidents.follow(await _existing(incidents, incident, still_open=False), caller.id)
+    id, heard = incident.split(" ")
+    await incidents.follow(await _existing(incidents, id, still_open=False), caller.id, int(heard))
 
 
 INCIDENT_TOOLS = [declare_incident, update_incident, resolve_incident, follow_incident]

@@ -12,6 +12,7 @@ from bot.slack.words import Words
 from tools.registry import Caller, Key, ToolError, tool
 from tools.tickets.builtin import BuiltinDesk, StaffView
 from tools.tickets.tools import Text
+from tools.tickets.watches import Watches
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class TicketBoard:
     redis: Redis
     desk: BuiltinDesk
     staff: Staff
+    watches: Watches
 
     async def refresh(self) -> None:
         """Each channel has its own cursor from the start, so tickets filed before it was set appear too."""
@@ -56,6 +58,7 @@ async def _write(board: TicketBoard, caller: Caller, key: Key, id: str, text: st
     await board.staff.require(caller)
     if (ticket := await board.desk.ticket(id)) is None:
         raise ToolError("not_found", "There is no such ticket.", "no_such_ticket")
+    await board.watches.resume(ticket, *ticket.owners)
     await board.desk.write_as_staff(ticket, caller, key, text, **fields)
     return True
 

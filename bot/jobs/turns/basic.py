@@ -1,12 +1,12 @@
 """Basic mode: the best passages and a few typed commands, through the same tools and cards, with no model."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.agent import notes
 from bot.agent.dispatch import Dispatcher, result_text
-from bot.agent.history import Turn
 from bot.agent.model import Message, ToolCall
 from bot.jobs.turns.citations import source_list
 from bot.jobs.turns.offers import offers, rating
@@ -19,7 +19,8 @@ from bot.slack.buttons import ticket_row
 from bot.slack.recap import recap
 from bot.slack.reply import Answer
 from bot.slack.safe_text import safe_text, urls_in
-from bot.slack.words import Words
+from bot.slack.words import Languages, Typed, Words
+from tools.access import Catalogue
 from tools.knowledge.library import Passage
 from tools.registry import ToolError
 from tools.toolbox import Toolbox
@@ -27,6 +28,7 @@ from tools.toolbox import Toolbox
 PASSAGE_CHARACTERS = (2400, 600)  # The best one nearly whole, and a taste of the next.
 TICKETS_SHOWN = 15
 COMMENTS_SHOWN = 4
+MOST_BLOCKS = 45
 
 # A typed command: its tool, and the arguments that its pattern captures.
 COMMANDS = {
@@ -38,16 +40,39 @@ COMMANDS = {
     "comment": ("comment_on_ticket", ("ticket_id", "comment")),
     "human": ("create_ticket", ()),
 }
+FROM_THE_CATALOGUE = {"access": ("request_access", ("application", "reason"))}
 
 
 @dataclass(frozen=True)
 class Basic:
     toolbox: Toolbox
     proposing: Proposing
+    languages: Languages
+    catalogue: Catalogue
+
+    async def answer(self, scene: Scene, passages: list[Passage]) -> Outcome:
+        """Messages that waited together may each be a command. What is not one is searched for."""
+        commands = {self._as_command(said.text): said for said in scene.messages}
+        outcomes = [
+            await self.command(replace(scene, messages=[said]), typed.name, typed.captured)
+            for typed, said in commands.items()
+            if typed
+        ]
+        if None in commands:
+            outcomes.append(self._search(scene, passages, self.languages.typed(scene.text).name))
+        text = "\n\n".join(dict.fromkeys(outcome.answer.text for outcome in outcomes))
+        under = [block for outcome in outcomes for block in outcome.answer.blocks][:MOST_BLOCKS]
+        return replace(outcomes[-1], answer=Answer(text, under))
+
+    def _as_command(self, text: str) -> Typed | None:
+        typed = self.languages.typed(text)
+        if typed.name == "access" and self.catalogue.get(typed.captured[0].strip()):
+            return Typed(typed.name, (typed.captured[0], typed.captured[1] or text))
+        return typed if typed.name in COMMANDS else None
 
     async def command(self, scene: Scene, name: str, captured: tuple[str, ...]) -> Outcome:
         """Raises `NeedsPrivacy`."""
-        tool, names = COMMANDS[name]
+        tool, names = (COMMANDS | FROM_THE_CATALOGUE)[name]
         arguments: dict[str, Any] = dict(zip(names, captured, strict=True))
         if name == "closed_tickets":
             arguments["include_closed"] = True
@@ -59,10 +84,11 @@ class Basic:
         _remember(scene, f"{notes.BASIC_ANSWER} {tool}: {result_text(result)[:2000]}", spoken=False)
         return Outcome("basic", _shown(scene, tool, result), useful=True)
 
-    def search(self, scene: Scene, passages: list[Passage], small_talk: bool) -> Outcome:
+    def _search(self, scene: Scene, passages: list[Passage], typed: str) -> Outcome:
         words, shown = scene.words, list(zip(passages, PASSAGE_CHARACTERS, strict=False))
         articles = {passage.source: passage.title for passage, _ in shown}
-        opening = words("basic.found" if shown else "basic.hello" if small_talk else "reply.no_article")
+        small_talk = {"small_talk": "basic.hello", "new_ticket": "basic.new_ticket"}.get(typed)
+        opening = words("basic.found" if shown else small_talk or "reply.no_article")
         text = "\n\n".join([opening, *(_excerpt(passage, limit) for passage, limit in shown)])
         unread = [blocks.context(words("basic.no_files"))] if any(said.files for said in scene.messages) else []
         under = [
@@ -71,15 +97,14 @@ class Basic:
             offers(scene, tickets=True),
             *([rating(scene)] if shown else []),
         ]
-        _remember(scene, notes.BASIC_ANSWER, spoken=not small_talk, sources=list(articles.values()))
+        _remember(scene, notes.BASIC_ANSWER, spoken=not small_talk, sources=articles.values())
         useful = bool(passages) and passages[0].confident
         return Outcome("basic", Answer(text, under), useful, articles=articles, unanswered=not (shown or small_talk))
 
 
-def _remember(scene: Scene, answer: str, *, spoken: bool, sources: list[str] | None = None) -> None:
+def _remember(scene: Scene, answer: str, *, spoken: bool, sources: Iterable[str] = ()) -> None:
     messages = [Message("user", scene.spoken or notes.CALLED_IN), Message("assistant", answer)]
-    turn = Turn(person=scene.person.caller.id, messages=messages, spoken=spoken, sources=sources or [])
-    scene.conversation.turns.append(turn)
+    scene.conversation.turns.append(scene.turn(messages, spoken=spoken, sources=sources))
 
 
 def _excerpt(passage: Passage, limit: int) -> str:

@@ -1,8 +1,10 @@
 """What one turn works with, and what it comes to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bot.agent.history import Conversation
+from bot.agent.history import Conversation, Turn
+from bot.agent.model import Message
 from bot.jobs.provenance import Provenance
 from bot.queue.batch import Batch
 from bot.slack.identity import Person
@@ -34,6 +36,10 @@ class Scene:
     def spoken(self) -> str:
         """The text as the history keeps it: where several may speak, under the speaker's name."""
         return f"{self.person.caller.name}: {self.text}" if self.place.shared else self.text
+
+    def turn(self, messages: list[Message], *, spoken: bool = True, sources: Iterable[str] = ()) -> Turn:
+        person, opens = self.person.caller.id, self.messages[0].starts_thread
+        return Turn(person=person, messages=messages, spoken=spoken, opens_thread=opens, sources=list(sources))
 
     @property
     def unasked(self) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from bot.agent import notes
 from bot.agent.breaker import Breaker
 from bot.agent.dispatch import Dispatcher
-from bot.agent.history import Turn
 from bot.agent.loop import Loop
 from bot.agent.model import Message, ModelError
 from bot.jobs.turns.briefing import TOPIC_CHARACTERS, Briefing, question, with_context
@@ -52,9 +51,7 @@ class WithModel:
             attachments = [replace(file, problem="no_images") if file.image else file for file in attachments]
         messages = [Message("user", question(scene, attachments)), *loop.messages[1:]]
         spoken = not scene.messages[0].carries_on
-        scene.conversation.turns.append(
-            Turn(person=person, messages=messages, spoken=spoken, sources=list(outcome.articles.values()))
-        )
+        scene.conversation.turns.append(scene.turn(messages, spoken=spoken, sources=outcome.articles.values()))
         under = [*host.footnotes, *_about_files(attachments, scene.words), *outcome.answer.blocks]
         return replace(outcome, answer=Answer(outcome.answer.text, under), tokens=loop.tokens)
 

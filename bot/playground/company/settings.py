@@ -30,6 +30,7 @@ def demo_settings(slack: StandIn, data_dir: Path) -> Settings:
         "shutdown_seconds": 0.2,
         "poll_seconds": 1,  # So that what the agent does has reached the employee by the time you switch to them.
         "it_channel": IT_STAFF,
+        "tool_modules": "bot.playground.company.own_tools",
         "access_catalogue": Path(__file__).with_name("access.toml"),
     }
     settings = load_settings(**defaults | own)

@@ -98,5 +98,5 @@ class Seat:
 
     def _show_thread(self) -> None:
         for message in self.person.messages_in(self.channel):
-            if self._thread and message.root_ts == self._thread.ts:
+            if (self._thread and message.root_ts == self._thread.ts) or (message.buttons and not message.thread_ts):
                 self._screen.show(self.person, message)
