@@ -9,10 +9,11 @@ import argparse
 import asyncio
 import json
 import math
-import random
+import resource
+import sys
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import mean, quantiles
 from tempfile import TemporaryDirectory
@@ -66,7 +67,7 @@ async def quality(knowledge: Knowledge, data: Path) -> None:
         counts.append(len(relevant))
         if relevant and relevant[0].confident:
             sure.append(relevant[0].source in answers)
-    print(f"{data.name}: nDCG@10 {mean(ranked):.3f} on {len(questions)} questions")
+    print(f"{data.name}: nDCG@10 {mean(ranked):.4f} on {len(questions)} questions")
     print(f"  answer in the top {PREFETCHED}: {mean(kept):.1%}; among the relevant: {mean(passed):.1%}", end="")
     print(f" ({mean(counts):.1f} passages); confident: {len(sure) / len(questions):.0%}, {mean(sure or [0]):.0%} right")
     others = json.loads(CHATTER.read_text("utf-8"))
@@ -79,45 +80,40 @@ async def quality(knowledge: Knowledge, data: Path) -> None:
         )
 
 
-async def timed(work: Callable[[str], Awaitable[object]], questions: Sequence[str]) -> tuple[list[float], float]:
-    """The milliseconds that each took, and the mean CPU time of all threads."""
-    taken, cpu = [], time.process_time()
-    for question in questions:
-        began = time.perf_counter()
-        await work(question)
-        taken.append(1000 * (time.perf_counter() - began))
-    return taken, 1000 * (time.process_time() - cpu) / len(questions)
+async def timed(knowledge: Knowledge, question: str) -> tuple[float, float, float]:
+    """Milliseconds: of a search less its embedding, of the embedding, and of CPU on all threads for the two."""
+    began = time.perf_counter()
+    await knowledge.vectors([question])
+    embedded, cpu = time.perf_counter(), time.process_time()
+    await knowledge.relevant(question, PREFETCHED)
+    whole, embedding = time.perf_counter() - embedded, embedded - began
+    return 1000 * (whole - embedding), 1000 * embedding, 1000 * (time.process_time() - cpu)
 
 
 def many_articles(sets: Path, count: int) -> Iterable[dict[str, str]]:
-    """The English articles over and over, with the words of each copy shuffled so that no two share a vector."""
+    """The English articles over and over. Each copy has its own rows, but their vectors are computed once."""
     documents = [document for name in SETS[:2] for document in records(sets / name / "corpus.jsonl")]
-    shuffler = random.Random(0)
-    for number in range(count):
-        document = documents[number % len(documents)]
-        lines = [" ".join(shuffler.sample(line.split(), len(line.split()))) for line in document["text"].split("\n")]
-        yield {"_id": str(number), "title": f"{document['title']} n{number}", "text": "\n".join(lines)}
+    return ({**documents[number % len(documents)], "_id": str(number)} for number in range(count))
 
 
 async def speed(settings: Settings, redis: Redis, sets: Path, count: int) -> None:
     began = time.perf_counter()
     async with opened_knowledge(settings.model_copy(update={"embedding_model": "none"}), redis):
         print(f"{count:,} articles: keywords ready in {time.perf_counter() - began:.1f} s")
-    for start in ("first", "second"):
-        began = time.perf_counter()
-        async with opened_knowledge(settings, redis) as knowledge:
-            print(f"  {start} start, with vectors: {time.perf_counter() - began:.1f} s")
-            if start == "second":
-                await latency(knowledge, sets)
+    async with opened_knowledge(settings, redis) as knowledge:
+        for name in SETS[:2]:
+            timings = [await timed(knowledge, question) for question, _ in labelled_questions(sets / name)]
+            search, embedding, cpu = zip(*timings, strict=True)
+            print(
+                f"  {name} questions: p95 of search {p95(search):.1f} ms, of embedding {p95(embedding):.1f} ms", end=""
+            )
+            print(f"; mean CPU of both {mean(cpu):.1f} ms")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    print(f"  peak memory: {peak:.0f} MB")
 
 
-async def latency(knowledge: Knowledge, sets: Path) -> None:
-    for name in SETS[:2]:
-        questions = [question for question, _ in labelled_questions(sets / name)]
-        whole, cpu = await timed(lambda question: knowledge.relevant(question, PREFETCHED), questions)
-        embedding, _ = await timed(lambda question: knowledge.vectors([question]), questions)
-        p95 = [quantiles(taken, n=20)[-1] for taken in (whole, embedding)]
-        print(f"  {name} questions: p95 {p95[0]:.1f} ms, of which embedding {p95[1]:.1f} ms; mean CPU {cpu:.1f} ms")
+def p95(figures: Sequence[float]) -> float:
+    return quantiles(figures, n=20)[-1]
 
 
 async def main(model: str, sets: Path, articles: int | None, scratch: Path) -> None:

@@ -126,7 +126,7 @@ async def _keep_embedded(knowledge: Knowledge, changed: asyncio.Event, settings:
     async with AsyncExitStack() as stack:
         while True:
             try:
-                embedder = embedder or await stack.enter_async_context(open_embedder(settings))
+                embedder = embedder or await stack.enter_async_context(open_embedder(settings, give_way=True))
                 meaning = meaning or await Meaning.of(embedder, redis)
                 changed.clear()
                 await knowledge.embed(meaning)

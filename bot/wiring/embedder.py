@@ -15,8 +15,11 @@ PATIENCE_SECONDS = 25
 
 
 @asynccontextmanager
-async def open_embedder(settings: Settings) -> AsyncIterator[Embedder]:
-    """Waits for any download, and may be cancelled during it. Raises `EmbeddingError`."""
+async def open_embedder(settings: Settings, *, give_way: bool = False) -> AsyncIterator[Embedder]:
+    """Waits for any download, and may be cancelled during it. Raises `EmbeddingError`.
+
+    With `give_way`, articles are embedded at a low priority, so that turns come first.
+    """
     if url := settings.embedding_base_url:
         same_server = url.rstrip("/") == (settings.openai_base_url or "https://api.openai.com/v1").rstrip("/")
         key = settings.embedding_api_key or (same_server and settings.openai_api_key) or "none"
@@ -24,7 +27,7 @@ async def open_embedder(settings: Settings) -> AsyncIterator[Embedder]:
             yield EndpointModel(http, settings.embedding_model)
     else:
         folder = await folder_of(settings.embedding_model, settings.network())
-        background = background_thread()
+        background = background_thread(give_way)
         try:
             yield await asyncio.to_thread(LocalModel, folder, background)
         finally:

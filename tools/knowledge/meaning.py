@@ -40,12 +40,14 @@ class Vectors:
         self.calibration = calibration
         self.first_section: dict[Article, int] = dict(zip(index.articles, index.starts.tolist(), strict=False))
         self._starts = windows.starts
+        self._counts = np.diff(windows.starts, append=len(matrix)).astype(np.float32)
         self._matrix = matrix
 
     def closeness(self, question: Floats) -> Floats:
-        """One figure for each section: that of its closest window."""
+        """One figure for each section: halfway between its closest window and its average one."""
         cosines = np.vecdot(self._matrix, question)  # With `@`, BLAS would wake a spinning thread on every core.
-        return self.calibration.closeness(np.maximum.reduceat(cosines, self._starts))
+        best, total = np.maximum.reduceat(cosines, self._starts), np.add.reduceat(cosines, self._starts)
+        return self.calibration.closeness((best + total / self._counts) / 2)
 
 
 @dataclass(frozen=True)

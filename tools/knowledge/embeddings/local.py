@@ -25,9 +25,9 @@ POOLINGS = {
 }
 
 
-def background_thread() -> Executor:
-    """One thread that gives way to the others. Only Linux has a priority for each thread."""
-    return ThreadPoolExecutor(1, "embedding", lambda: os.nice(10) if sys.platform == "linux" else None)
+def background_thread(give_way: bool) -> Executor:
+    """Only Linux has a priority for each thread. Elsewhere the whole process would give way."""
+    return ThreadPoolExecutor(1, "embedding", lambda: os.nice(10) if give_way and sys.platform == "linux" else None)
 
 
 class LocalModel:
@@ -65,7 +65,7 @@ class LocalModel:
         self._truncation = tokenizers.Truncation
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Work stays on the calling thread. A pool would spin between calls.
-        options.enable_cpu_mem_arena = False  # It never gives memory back.
+        options.enable_mem_pattern = False  # It keeps a plan, and memory, for every length of text.
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
