@@ -74,7 +74,7 @@ async def quality(knowledge: Knowledge, data: Path) -> None:
     if (data / "unanswerable.jsonl").exists():
         others["unanswerable"] = [query["text"] for query in records(data / "unanswerable.jsonl")]
     for kind, texts in others.items():
-        results = [found for text in texts if (found := await knowledge.relevant(text, PREFETCHED))]
+        results = [given for text in texts if (given := await knowledge.relevant(text, PREFETCHED))]
         print(
             f"  {kind}: {len(results)} of {len(texts)} get passages, {sum(r[0].confident for r in results)} confident"
         )
