@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo run test test-outside lint requirements
+.PHONY: demo run test test-outside chaos bench bench-search bench-incidents lint requirements
 
 demo: .venv/.run ## Try it, with no account or key
 	@$(BIN)/deskhand demo
@@ -14,6 +14,18 @@ test: .venv/.dev ## The tests that need only Python
 
 test-outside: .venv/.dev ## The tests that need more: see CONTRIBUTING.md
 	$(BIN)/pytest -q -m outside
+
+chaos: .venv/.dev ## Kills, pauses and faults, judged from outside
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: .venv/.dev ## Side by side with a Bolt and openai-agents bot
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-search: .venv/.dev ## Search quality
+	$(BIN)/python -m benchmarks.search $(ARGS)
+
+bench-incidents: .venv/.dev ## 150 people ask about one outage
+	$(BIN)/python -m benchmarks.incidents $(ARGS)
 
 lint: .venv/.dev ## ruff, strict mypy and the import rules
 	$(BIN)/ruff check .

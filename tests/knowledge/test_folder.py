@@ -37,6 +37,7 @@ async def test_every_way_of_saving_gives_the_same_article(tmp_path, name, conten
         ("---\ntitle: 1.10\n---\n# Heading\nText", "1.10"),
         ("---\nurl: /not/absolute\n---\n# Heading\nText", "Heading"),
         ("```\n# a comment\n```\n\n## **Q&amp;A** on `ssh`\nText", "Q&A on ssh"),
+        ("---\ntitle: Scan&copy &amp; print\n---\nText", "Scan&copy & print"),
         ("Underlined\n===\nText", "Underlined"),
         ("---\nProse between rules.\n\n---\nText", "Desk phones"),
         ("Text", "Desk phones"),

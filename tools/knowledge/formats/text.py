@@ -1,5 +1,6 @@
 """Reads text files, and the front matter that gives their title and address or keeps them out."""
 
+import html
 import re
 import tomllib
 from dataclasses import replace
@@ -29,7 +30,8 @@ def read_text(data: bytes) -> Document | None:
     fields, text = _split_front_matter(text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
     if _is_draft(fields) or "redirect_to" in fields:
         return None
-    return Document(text, fields.get("title", ""), fields.get("url") or fields.get("permalink", ""))
+    title = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), fields.get("title", ""))
+    return Document(text, title, fields.get("url") or fields.get("permalink", ""))
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
