@@ -1,2 +1,2 @@
-web: HOST=0.0.0.0 deskhand serve --no-worker
-worker: PORT=0 deskhand worker
+web: HOST=${HOST:-0.0.0.0} deskhand serve --no-worker
+worker: HOST=${HOST:-0.0.0.0} deskhand worker

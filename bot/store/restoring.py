@@ -47,10 +47,6 @@ for i = 2, #ARGV do
   if status ~= 'closed' then redis.call('ZADD', desk .. 'open:' .. owner, updated, ARGV[i]) end
 end
 """
-# Sweeps take whatever these name as work, so it must all be there before they are.
-AGENDAS = {f"{DESK}changes", "deskhand:lanes", "deskhand:proposals", "deskhand:incidents:due"}
-# Replaced, they would lose sight of work and writes that the file does not know of.
-MERGED = {f"{DESK}keys", "deskhand:lanes", "deskhand:proposals", "deskhand:incidents:open", "deskhand:incidents:due"}
 
 
 async def restore(redis: Redis, entries: Sequence[Entry], overwrite: bool) -> int:
@@ -68,15 +64,25 @@ async def restore(redis: Redis, entries: Sequence[Entry], overwrite: bool) -> in
 
     await _write(redis, counters, "raise")
     await _merge_records(redis, entries)
-    ordered = sorted(wanted.values(), key=lambda entry: entry.key in AGENDAS or entry.key.endswith(":due"))
+    ordered = sorted(wanted.values(), key=lambda entry: _lists_work(entry) or entry.key == f"{DESK}changes")
     if overwrite:
-        await _write(redis, [entry for entry in ordered if entry.key not in MERGED], "replace")
-        await _write(redis, [entry for entry in ordered if entry.key in MERGED], "merge")
+        await _write(redis, [entry for entry in ordered if not _is_merged(entry)], "replace")
+        await _write(redis, [entry for entry in ordered if _is_merged(entry)], "merge")
     elif taken := await _write(redis, ordered, "keep"):
         raise _conflict(taken, "It was written during the import, and was left. The rest is imported.")
     if f"{DESK}changes" in differing:
         await _keep_other_tickets(redis, {entry.key for entry in entries})
     return len(differing)
+
+
+def _lists_work(entry: Entry) -> bool:
+    """A running worker acts on such a list at once, so what it names must be written first."""
+    return entry.type == "zset" and kind_of(entry.key).lasts == "until done"
+
+
+def _is_merged(entry: Entry) -> bool:
+    """Replacing it would lose sight of work, or of writes, that the file does not know of."""
+    return _lists_work(entry) or entry.key == f"{DESK}keys"
 
 
 async def _write(redis: Redis, entries: Sequence[Entry], how: str) -> list[str]:

@@ -80,7 +80,7 @@ class Conversations:
             new = ""
             if not own:
                 conversation = Conversation.model_validate_json(stored)
-                if (rest := without(conversation, self.person, took_part, copy=":moved:" in id)) is None:
+                if (rest := _without(conversation, self.person, took_part, copy=":moved:" in id)) is None:
                     return False
                 new = rest.model_dump_json(exclude_defaults=True)
             if await self.redis.register_script(_REPLACE)(keys, [stored, new, int(time.monotonic() > deadline)]):
@@ -89,7 +89,7 @@ class Conversations:
         return False
 
 
-def without(conversation: Conversation, person: str, took_part: bool, *, copy: bool) -> Conversation | None:
+def _without(conversation: Conversation, person: str, took_part: bool, *, copy: bool) -> Conversation | None:
     """None if it can hold nothing of theirs. Nothing records whose words a summary, a topic or a link came from."""
     turns = [turn for turn in conversation.turns if person not in (turn.person, *turn.others)]
     if not (took_part or copy or conversation.folded or len(turns) < len(conversation.turns)):
@@ -106,10 +106,13 @@ def without(conversation: Conversation, person: str, took_part: bool, *, copy: b
             ],
         }
     )
-    if rest == conversation:
+    if rest == conversation and not conversation.folded:
         return None
-    # A summary that is being written finds none of its turns, and is dropped.
-    return rest.model_copy(update={"turns": [turn.model_copy(update={"id": uuid4().hex[:8]}) for turn in turns]})
+    # A summary that is being written then finds none of its turns, and is dropped. It never takes in the latest.
+    for turn in turns:
+        if turn is not conversation.turns[-1]:
+            turn.id = uuid4().hex[:8]
+    return rest
 
 
 def _dm_of(conversation: str) -> str:

@@ -47,7 +47,7 @@ class Work:
 
     async def erase_cards(self) -> tuple[int, int]:
         """How many were erased, and how many were not: a write that may be on its way must be seen to its end."""
-        cards = await self._cards([key.rpartition(":")[2] for key in await find(self.redis, "proposal:*")])
+        cards = await self._cards(list({key.split(":")[2] for key in await find(self.redis, "proposal:*")}))
         erased = 0
         for card in cards:
             if card.state not in UNDER_WAY:
