@@ -1,5 +1,6 @@
 """Proposals in Redis. Each move is one atomic step, audited, and leaves a job owing until the card shows it."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -77,11 +78,20 @@ class Proposals:
         for id in await self._agenda.due():
             await self._jobs.remind(SETTLE, id)
 
-    async def rest(self, id: str, version: int, until: float | None) -> None:
-        """Nothing is owed on this version before `until`, or ever."""
+    async def rest(self, id: str, version: int, until: float | None) -> bool:
+        """Nothing is owed on this version before `until`, or ever. False if there is a newer version."""
         agenda = self._agenda.key
         command = ("ZADD", agenda, until, id) if until else ("ZREM", agenda, id)
-        await self._if_unchanged.write(_key(id), version, [command])
+        return await self._if_unchanged.write(_key(id), version, [command])
+
+    async def unchanged(self, proposal: Proposal) -> bool:
+        return await self._if_unchanged.write(_key(proposal.id), proposal.version, [])
+
+    async def second_look(self, proposal: Proposal, after: float) -> float | None:
+        """When this version's one further look is due. None once that time has come."""
+        key, due = f"{_key(proposal.id)}:look:{proposal.version}", time.time() + after
+        due = float(await self._redis.set(key, due, nx=True, get=True, ex=KEPT_SECONDS) or due)
+        return due if due > time.time() else None
 
     async def _change(
         self, id: str, allowed: Callable[[Proposal], bool], changes: dict[str, Any], by: str

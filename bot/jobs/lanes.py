@@ -11,6 +11,7 @@ from bot.jobs.turns.answering import Answering
 from bot.jobs.turns.folding import Folding, Summary
 from bot.queue.batch import Batch
 from bot.queue.inbox import Inbox
+from bot.slack.api import SlackApi
 from bot.slack.payloads import Said
 
 LaneItem = Said | CardEnded | Notice | Summary
@@ -20,15 +21,16 @@ ITEM: TypeAdapter[LaneItem] = TypeAdapter(Annotated[LaneItem, Field(discriminato
 @dataclass(frozen=True)
 class Lanes:
     inbox: Inbox
+    api: SlackApi
     answering: Answering
     outcomes: Outcomes
     notices: Notices
     folding: Folding
 
     async def drain(self, lane: str) -> None:
-        await self.inbox.drain(lane, self._handle)
+        await self.inbox.drain(lane, self)
 
-    async def _handle(self, batch: Batch) -> None:
+    async def handle(self, batch: Batch) -> None:
         items = [ITEM.validate_json(body) for body in batch.bodies]
         match items[0]:
             case Said():
@@ -39,3 +41,10 @@ class Lanes:
                 await self.notices.deliver(batch, notice)
             case Summary() as summary:
                 await self.folding.apply(batch, summary)
+
+    async def apologise(self, batch: Batch) -> None:
+        item = ITEM.validate_json(batch.bodies[-1])
+        if isinstance(item, Said) and not item.unasked:
+            await self.answering.apologise(batch, item)
+        else:
+            await self.api.call("auth.test")  # Nobody is waiting, but an outage is still no reason to give up.

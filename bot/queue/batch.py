@@ -8,7 +8,7 @@ from bot.queue.jobs import Later
 from bot.store.atomic import Command, Guarded
 
 INTERRUPTIONS = (Later, RedisError, TimeoutError)
-"""No fault of the batch, which is run again later."""
+"""Presumed to be no fault of the batch, which is run again later."""
 
 
 class LeaseLost(Exception):
@@ -23,6 +23,7 @@ class Batch:
     rerun: bool
     strikes: int
     """Attempts that ended in a crash or a fault of ours."""
+    interruptions: int
     notes: dict[str, str]
     key: str
     epoch: str

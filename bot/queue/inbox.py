@@ -1,13 +1,17 @@
 """The durable inbox: items wait in lanes, and one worker at a time takes a lane's items in order."""
 
+import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import Protocol
 from uuid import uuid4
 
 import structlog
 from redis.asyncio import Redis
+from redis.exceptions import RedisError
 
 from bot.queue.batch import INTERRUPTIONS, Batch, LeaseLost
 from bot.queue.jobs import Jobs
@@ -21,7 +25,9 @@ GIVEN_UP = "deskhand:given-up"
 GIVEN_UP_SECONDS = 30 * 86400
 SEEN_SECONDS = 26 * 3600  # Slack redelivers for up to a day.
 BATCH_BYTES = 24_000
+SUSPECT_STRIKES = 3
 MOST_STRIKES = 7
+MOST_INTERRUPTIONS = 10  # A lease apart.
 
 _PUT = """
 for i = 3, #KEYS do if redis.call('EXISTS', KEYS[i]) == 1 then return end end
@@ -78,12 +84,21 @@ class Backlog:
     given_up: int
 
 
+class Handler(Protocol):
+    async def handle(self, batch: Batch) -> None: ...
+
+    async def apologise(self, batch: Batch) -> None:
+        """Tells whoever waits that the batch is given up. Raises an interruption while nobody can be told anything."""
+
+
 class Inbox:
     def __init__(self, redis: Redis, jobs: Jobs, lease: float) -> None:
         self._redis = redis
         self._jobs = jobs
+        self._lease = lease
         self._agenda = Agenda(redis, "deskhand:lanes", lease)
         self._fence = Guarded(redis, "epoch")
+        self._quarantine = asyncio.Lock()
         self._put = redis.register_script(_PUT)
         self._take = redis.register_script(_TAKE)
 
@@ -107,13 +122,16 @@ class Inbox:
         for lane in await self._agenda.due():
             await self._jobs.remind(DRAIN, lane)
 
-    async def drain(self, lane: str, handle: Callable[[Batch], Awaitable[None]]) -> None:
+    async def in_hand(self, lane: str) -> bool:
+        return bool(await self._redis.hexists(_taken(lane), "items"))
+
+    async def drain(self, lane: str, handler: Handler) -> None:
         epoch, first = uuid4().hex, True
         while batch := await self._next(lane, epoch, first):
             first = False
             try:
                 with structlog.contextvars.bound_contextvars(run=batch.id):
-                    await self._work(batch, handle)
+                    await self._work(batch, handler)
             except LeaseLost:
                 return None
             if self._jobs.stopping and await self._redis.exists(_waiting(lane)):
@@ -140,31 +158,70 @@ class Inbox:
             bodies=[item.split(" ", 2)[2] for item in json.loads(fields["items"])],
             rerun=int(fields["takes"]) > 1,
             strikes=int(fields["takes"]) - 1 - int(fields.get("forgiven", 0)),
+            interruptions=int(fields.get("interruptions", 0)),
             notes={name.removeprefix("note:"): v for name, v in fields.items() if name.startswith("note:")},
             key=_taken(lane),
             epoch=epoch,
             fence=self._fence,
         )
 
-    async def _work(self, batch: Batch, handle: Callable[[Batch], Awaitable[None]]) -> None:
+    async def _work(self, batch: Batch, handler: Handler) -> None:
+        """The items behind this batch must not wait for ever, so in the end it is given up."""
+        try:
+            async with self._apart(batch):
+                await self._attempt(batch, handler)
+        except INTERRUPTIONS:
+            await batch.write(_forgiving(batch), ("HINCRBY", batch.key, "interruptions", 1))
+            raise
+        await batch.write(("HDEL", batch.key, "items"))
+
+    @asynccontextmanager
+    async def _apart(self, batch: Batch) -> AsyncIterator[None]:
+        """A crash strikes every batch on the worker. Suspects run one at a time, so only the guilty one strikes out."""
+        if batch.strikes < SUSPECT_STRIKES:
+            yield
+            return
+        await batch.write(_forgiving(batch))  # A crash while it waits is not its doing.
+        await asyncio.sleep((batch.strikes - SUSPECT_STRIKES) * self._lease / 8)  # The least suspect go first.
+        async with self._quarantine:
+            await batch.write(_forgiving(batch, -1))
+            yield
+
+    async def _attempt(self, batch: Batch, handler: Handler) -> None:
         try:
             if batch.strikes > MOST_STRIKES:
                 raise RuntimeError("this batch keeps killing its worker")
-            await handle(batch)
-        except INTERRUPTIONS:
-            await batch.write(("HINCRBY", batch.key, "forgiven", 1))
+            await handler.handle(batch)
+        except asyncio.CancelledError:  # A shutdown hands it back.
+            with suppress(LeaseLost, RedisError):
+                await batch.write(_forgiving(batch))
             raise
         except LeaseLost:
             raise
         except Exception as error:
-            # The items behind this one must not wait for ever.
-            log.error("given_up", error=error)
-            await batch.write(
-                ("ZADD", GIVEN_UP, time.time(), f"{batch.id} {type(error).__name__}"),
-                ("ZREMRANGEBYSCORE", GIVEN_UP, "-inf", time.time() - GIVEN_UP_SECONDS),
-                ("EXPIRE", GIVEN_UP, GIVEN_UP_SECONDS),
-            )
-        await batch.write(("HDEL", batch.key, "items"))
+            if isinstance(error, INTERRUPTIONS) and batch.interruptions < MOST_INTERRUPTIONS:
+                raise
+            await self._give_up(batch, handler, error)
+
+    async def _give_up(self, batch: Batch, handler: Handler, error: Exception) -> None:
+        """In an outage the apology is interrupted too, and the batch stays. If it gets through, there was none."""
+        try:
+            if batch.strikes <= MOST_STRIKES + 1:  # Beyond that, the apology kills too.
+                await handler.apologise(batch)
+        except (*INTERRUPTIONS, LeaseLost):
+            raise
+        except Exception as second:
+            log.error("apology_failed", error=second)
+        log.error("given_up", error=error)
+        await batch.write(
+            ("ZADD", GIVEN_UP, time.time(), f"{batch.id} {type(error).__name__}"),
+            ("ZREMRANGEBYSCORE", GIVEN_UP, "-inf", time.time() - GIVEN_UP_SECONDS),
+            ("EXPIRE", GIVEN_UP, GIVEN_UP_SECONDS),
+        )
+
+
+def _forgiving(batch: Batch, strikes: int = 1) -> Command:
+    return ("HINCRBY", batch.key, "forgiven", strikes)
 
 
 def _waiting(lane: str) -> str:

@@ -4,11 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, Self, cast
 from uuid import uuid4
 
 import structlog
 from docket import ConcurrencyLimit, Docket, Perpetual, Worker
+from docket.dependencies import current_docket, current_execution
+from redis.asyncio import Redis
+from redis.exceptions import ConnectionError as RedisGone
 
 from bot.store.connection import with_options
 
@@ -18,10 +21,38 @@ Handler = Callable[[str], Awaitable[None]]
 Chore = Callable[[], Awaitable[None]]
 ADD_SECONDS = 5
 ADDS_AT_ONCE = 32
+HAND_BACK_TRIES = 20
+HAND_BACK_PAUSE = 0.25
+READ_SECONDS = 65  # pydocket sets no read timeout, and one of its reads blocks for a minute by design.
+FORGET_WORKERS_AFTER = 8  # Leases.
+
+# pydocket never removes a worker from its consumer group. One that is still alive rejoins with its next read.
+_FORGET_WORKERS = """
+for _, flat in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[1], ARGV[1])) do
+  local worker = {}
+  for i = 1, #flat, 2 do worker[flat[i]] = flat[i + 1] end
+  if worker.pending == 0 and worker.idle > tonumber(ARGV[2]) then
+    redis.call('XGROUP', 'DELCONSUMER', KEYS[1], ARGV[1], worker.name)
+  end
+end
+"""
 
 
 class Later(Exception):
     """Something outside is down. The work is sound, and comes up again."""
+
+
+class OneAtATime(ConcurrencyLimit):
+    """pydocket renews a job and its slot on separate timers, a quarter of a lease long. So a dead worker's job can
+    come back just before its slot lapses, and would then be parked behind itself for a whole further lease.
+    """
+
+    async def __aenter__(self) -> Self:
+        execution, docket = current_execution.get(), current_docket.get()
+        if execution.redelivered:
+            async with docket.redis() as redis:
+                await redis.zrem(docket.key(f"concurrency:job:{execution.args[0]}"), execution.key)
+        return await super().__aenter__()
 
 
 class Jobs:
@@ -35,10 +66,10 @@ class Jobs:
         self._deadlines: set[asyncio.Timeout] = set()
         self.stopping = False
 
-        async def run(job: Annotated[str, ConcurrencyLimit(1)]) -> None:
+        async def run(job: Annotated[str, OneAtATime(1)]) -> None:
             kind, _, subject = job.partition(" ")
             if not await self._attempt(kind, lambda: self._handlers[kind](subject)):
-                await self.add(kind, subject)
+                await self._hand_back(kind, subject)
 
         self._run = run
         docket.register(run)
@@ -65,6 +96,7 @@ class Jobs:
     async def working(self, handlers: Mapping[str, Handler], lease: float) -> AsyncIterator[asyncio.Task[None]]:
         """Works until the block ends. A dead worker's job goes to another after `lease` seconds."""
         self._handlers = handlers
+        self.every(FORGET_WORKERS_AFTER * lease, "forget_workers", lambda: self._forget_workers(lease))
         worker = Worker(
             self._docket,
             name=uuid4().hex,
@@ -94,8 +126,23 @@ class Jobs:
             deadline.reschedule(asyncio.get_running_loop().time() + grace)
 
     async def _add(self, job: str, key: str) -> None:
-        async with asyncio.timeout(ADD_SECONDS), self._adding:  # pydocket has no read timeout.
+        async with asyncio.timeout(ADD_SECONDS), self._adding:
             await self._docket.add(self._run, key=key)(job)
+
+    async def _hand_back(self, kind: str, subject: str) -> None:
+        """It waits out a restart of Redis, which is quicker than the job's agenda, and some jobs have none."""
+        for _ in range(HAND_BACK_TRIES):
+            if self.stopping:
+                break
+            await asyncio.sleep(HAND_BACK_PAUSE)
+            with suppress(RedisGone):
+                return await self.add(kind, subject)
+        return await self.add(kind, subject)
+
+    async def _forget_workers(self, lease: float) -> None:
+        docket, idle = self._docket, int(FORGET_WORKERS_AFTER * lease * 1000)
+        async with docket.redis() as redis:
+            await cast(Redis, redis).eval(_FORGET_WORKERS, 1, docket.stream_key, docket.worker_group_name, idle)
 
     async def _attempt(self, kind: str, work: Chore) -> bool:
         """False if the work must be handed back. After a failure, the work's agenda brings it up again."""
@@ -109,6 +156,8 @@ class Jobs:
             if deadline.expired():
                 return False
             log.warning("job_failed", kind=kind, error=error)
+            if isinstance(error, RedisGone):
+                return False
         finally:
             self._deadlines.discard(deadline)
         return True
@@ -117,6 +166,6 @@ class Jobs:
 @asynccontextmanager
 async def open_jobs(url: str, name: str, slots: int) -> AsyncIterator[Jobs]:
     """Each name has its own slots, so that one sort of work never waits behind another."""
-    url = with_options(url, max_connections=3 * slots + 2 * ADDS_AT_ONCE)
+    url = with_options(url, max_connections=3 * slots + 2 * ADDS_AT_ONCE, socket_timeout=READ_SECONDS)
     async with Docket(f"deskhand:jobs:{name}", url, execution_ttl=timedelta(0)) as docket:
         yield Jobs(docket, slots)

@@ -2,13 +2,15 @@
 
 import asyncio
 import random
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import aiohttp
 import structlog
+from cachetools import TTLCache
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
@@ -22,6 +24,7 @@ Json = dict[str, Any]
 
 CALL_SECONDS = 10
 RETRY_DELAYS = (0.2, 1)
+SPACING_SECONDS = 3  # A channel takes about one post a second, and this leaves most of that to other people.
 # Slack's own trouble, in which a call may or may not have worked; and a token that the operator can replace.
 PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
@@ -48,6 +51,9 @@ class SlackApi:
     client: AsyncWebClient
     guard: Callable[[], Awaitable[None]] | None = None
     """Awaited before every attempt, even after a 429. It raises if the work has passed to another worker."""
+    asker: str | None = None
+    """Whose turn the calls are for."""
+    next_tries: TTLCache[tuple[str, str], float] = field(default_factory=lambda: TTLCache(10_000, 600))
 
     async def once(self, method: str, /, *, wait: bool = True, **arguments: Any) -> Json:
         """For a call that must not happen twice. With `wait` off, a 429 is a refusal."""
@@ -64,7 +70,15 @@ class SlackApi:
             log.info("slack_fault", method=method, code=code)
             if retry_after is None or not wait:
                 raise SlackDown(code) if code in {"unreachable", *PASSING, *BAD_TOKEN} else SlackRefused(code)
-            await asyncio.sleep(retry_after * random.uniform(1, 1.2))
+            await asyncio.sleep(self._in_line(method, retry_after * random.uniform(1, 1.2)))
+
+    def _in_line(self, method: str, wait: float) -> float:
+        """One person's throttled calls come back one by one. All at once, they would crowd out everyone else's."""
+        if self.asker:
+            now = time.monotonic()
+            wait = max(wait, self.next_tries.get((self.asker, method), now) - now)
+            self.next_tries[self.asker, method] = now + wait + SPACING_SECONDS
+        return wait
 
     async def call(self, method: str, /, **arguments: Any) -> Json:
         """For a read, or a write that does no harm twice."""

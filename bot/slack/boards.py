@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from redis.asyncio import Redis
 
 from bot.slack.api import SlackRefused
+from bot.slack.doubts import Doubt
 from bot.slack.place import Place
 from bot.slack.posts import Post, Posts
 
@@ -44,7 +45,8 @@ class Boards:
             if update:
                 await self.posts.update(place, ts, post)
             return True
-        await self.redis.set(_key(place, post.marker), POSTING, ex=KEPT_SECONDS)  # Somebody deleted it.
+        await self.posts.doubts.forget_keeper(Doubt(place, post.marker))  # Somebody deleted it.
+        await self.redis.set(_key(place, post.marker), POSTING, ex=KEPT_SECONDS)
         return False
 
 

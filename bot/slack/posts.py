@@ -5,13 +5,15 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.queue.batch import Batch
+from bot.queue.batch import Batch, LeaseLost
 from bot.slack.api import Json, SlackApi, SlackDown, SlackRefused
+from bot.slack.doubts import Doubt, Doubts
 from bot.slack.identity import Bot
 from bot.slack.place import Place
 from bot.slack.safe_text import escape
 
 LOOK_AFTER = (0.5, 2)  # A post that got no answer may still be on its way.
+SLOW_SECONDS = 1  # A post that took longer may have outlasted its worker's lease.
 MOST_SEARCHED = 2000
 FALLBACK_CHARACTERS = 150
 
@@ -34,33 +36,35 @@ class Post:
 
 
 class Posts:
-    def __init__(self, api: SlackApi, bot: Bot) -> None:
+    def __init__(self, api: SlackApi, bot: Bot, doubts: Doubts) -> None:
         self.api = api
+        self.doubts = doubts
         self._bot = bot
 
-    def during(self, batch: Batch) -> "Posts":
+    def during(self, batch: Batch, asker: str | None = None) -> "Posts":
         """The same, but silent from the moment that the batch passes to another worker."""
-        return Posts(replace(self.api, guard=batch.write), self._bot)
+        return Posts(replace(self.api, guard=batch.write, asker=asker), self._bot, self.doubts)
 
     async def post(self, place: Place, post: Post, *, maybe_sent: bool = False) -> str:
         """Returns the message's `ts`. `maybe_sent` says that an earlier attempt may have posted it."""
         for delay in (*LOOK_AFTER, None):
-            if maybe_sent and (ts := await self.find(place, post.marker)):
-                return ts
+            found = await self.find(place, post.marker) if maybe_sent else None
             try:
-                return await self._send(place, post)
+                ts = found or await self._send(place, post)
             except SlackDown:
                 if delay is None:
                     raise
                 maybe_sent = True
                 await asyncio.sleep(delay)
+            else:
+                return await self.doubts.note(Doubt(place, post.marker), ts) if maybe_sent else ts
         raise AssertionError("unreachable")
 
     async def show(self, place: Place, post: Post) -> str:
         """Posts it, or brings an earlier copy up to date."""
         if ts := await self.find(place, post.marker):
             await self.update(place, ts, post)
-        return ts or await self.post(place, post)
+        return await self.doubts.note(Doubt(place, post.marker), ts or await self.post(place, post))
 
     async def update(self, place: Place, ts: str, post: Post) -> None:
         await self.api.call("chat.update", channel=place.channel, ts=ts, **post.content)
@@ -100,6 +104,7 @@ class Posts:
         return [once[ts] for ts in sorted(once)]
 
     async def _send(self, place: Place, post: Post) -> str:
+        began = time.monotonic()
         sent = await self.api.once(
             "chat.postMessage",
             channel=place.channel,
@@ -108,4 +113,10 @@ class Posts:
             unfurl_media=False,
             **post.content,
         )
+        if self.api.guard and time.monotonic() - began > SLOW_SECONDS:
+            try:
+                await self.api.guard()
+            except LeaseLost:  # However long this worker was paused, its copy is looked for.
+                await self.doubts.note(Doubt(place, post.marker))
+                raise
         return str(sent["ts"])

@@ -29,11 +29,11 @@ class Answer:
 
 class Reply:
     def __init__(self, posts: Posts, budget: StreamBudget, batch: Batch, place: Place, asker: Person) -> None:
-        self._posts = posts.during(batch)
+        self._posts = posts.during(batch, asker.caller.id)
         self._batch = batch
         self._place = place
         self._stopped_cleanly = False
-        self.stream = Stream(self._posts.api, budget, batch, place, asker)
+        self.stream = Stream(self._posts, budget, batch, place, asker)
 
     async def __aenter__(self) -> Self:
         return self
@@ -48,6 +48,8 @@ class Reply:
         finally:
             if "opening" in self._batch.notes and not self._stopped_cleanly:
                 await self.stream.set_status("active")
+        if "opening" in self._batch.notes and self.stream.in_doubt:
+            await self.stream.look_later()
 
     async def _show(self, answer: Answer) -> None:
         parts = split(answer.text, PART_CHARACTERS) if answer.text else []
@@ -91,5 +93,8 @@ class Reply:
         if self.stream.sent is not None or not (opening := self._batch.notes.get("opening")):
             return None
         ours = await self._posts.markers(self._place)
-        since = float(opening) - CLOCK_SLACK
-        return next((ts for ts, found in ours if found in (None, marker) and float(ts) > since), None)
+        if any(found == marker for _, found in ours):
+            return next(ts for ts, found in ours if found == marker)
+        # Only the latest will do: an earlier turn's stray would put this answer above that turn's.
+        ts, found = ours[-1] if ours else ("0", None)
+        return ts if found is None and float(ts) > float(opening) - CLOCK_SLACK else None

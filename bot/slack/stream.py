@@ -5,11 +5,13 @@ import time
 from contextlib import suppress
 from typing import Any, Literal
 
-from bot.queue.batch import Batch
-from bot.slack.api import Json, SlackApi, SlackDown, SlackRefused
+from bot.queue.batch import Batch, LeaseLost
+from bot.slack.api import Json, SlackDown, SlackRefused
 from bot.slack.budget import StreamBudget
+from bot.slack.doubts import Doubt
 from bot.slack.identity import Person
 from bot.slack.place import Place
+from bot.slack.posts import Posts
 
 FIRST_PAUSE = 0.5
 PAUSE_GROWTH = 1.6  # So that a long answer still gets by on about five appends.
@@ -24,12 +26,15 @@ class Stream:
     The batch's journal notes `opening` before anything is shown, and `stream` once there is a message.
     """
 
-    def __init__(self, api: SlackApi, budget: StreamBudget, batch: Batch, place: Place, asker: Person) -> None:
+    def __init__(self, posts: Posts, budget: StreamBudget, batch: Batch, place: Place, asker: Person) -> None:
         self.text = ""
         self.sent: str | None = None if batch.rerun else ""
         """The text that the message holds. None if we cannot be sure."""
         self.first_text_at: float | None = None
-        self._api = api
+        self.in_doubt = batch.rerun
+        """A call about it went unanswered, and may yet take effect."""
+        self._api = posts.api
+        self._doubts = posts.doubts
         self._budget = budget
         self._batch = batch
         self._place = place
@@ -78,15 +83,26 @@ class Stream:
             if status == "active":
                 await self._api.call("agents.sessions.setStatus", **where)
             else:
-                with suppress(SlackDown):
-                    await self._api.once("agents.sessions.setStatus", wait=False, **where)
+                await self._api.once("agents.sessions.setStatus", wait=False, **where)
+        except SlackDown:
+            self.in_doubt = True
         except SlackRefused as refusal:
             self._budget.sessions_refused(refusal.code)
+
+    async def look_later(self) -> None:
+        await self._doubts.note(Doubt(self._place, f"{self._batch.id}-0", streamed=True))
 
     async def _run(self) -> None:
         if not await self._budget.take("stream") or self._ended.is_set():
             return
         await self._batch.note("opening", str(time.time()))
+        try:
+            await self._flow()
+        except LeaseLost:  # The successor may be long done, and knows nothing of what this worker just opened.
+            await self.look_later()
+            raise
+
+    async def _flow(self) -> None:
         await self.set_status("processing")
         await self._has_news.wait()
         if self._ended.is_set():
@@ -113,6 +129,7 @@ class Stream:
                 method, wait=False, channel=self._place.channel, chunks=self.unsent(text), **arguments
             )
         except SlackDown:
+            self.in_doubt = True
             self.sent = None  # Appends have no sequence number, so sending it again could double it.
             raise
         self.sent = text

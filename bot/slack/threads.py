@@ -36,7 +36,11 @@ if to == 'others' then
   keep('aside', aside, aside and ts > aside)
   return 'theirs'
 end
-if ts < since or (quiet and quiet < ts) or (aside and latest < aside and aside < ts) then return 'theirs' end
+if ts < since then
+  keep('unheard', unheard, unheard and ts > unheard)
+  return 'theirs'
+end
+if (quiet and quiet < ts) or (aside and latest < aside and aside < ts) then return 'theirs' end
 redis.call('EXPIRE', KEYS[1], kept)
 return 'ours'
 """

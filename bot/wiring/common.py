@@ -12,6 +12,7 @@ from bot.settings import Settings
 from bot.slack.api import SlackApi
 from bot.slack.card_clicks import CardClicks
 from bot.slack.channels import Channels
+from bot.slack.doubts import Doubts
 from bot.slack.identity import Bot, People
 from bot.slack.intake import Intake
 from bot.slack.posts import Posts
@@ -45,6 +46,7 @@ def common(settings: Settings, redis: Redis, api: SlackApi, bot: Bot, lanes: Job
     history = History(redis, settings.history_days, settings.history_tokens)
     threads = Threads(redis, settings.history_days)
     people = People(api, redis, bot, settings.allow_guests)
+    posts = Posts(api, bot, Doubts(redis, settings.settle_seconds))
     channels = Channels(api)
     languages = Languages(settings.help_contact)
     whispers = Whispers(quick, people, languages)
@@ -53,6 +55,4 @@ def common(settings: Settings, redis: Redis, api: SlackApi, bot: Bot, lanes: Job
         redis, people, languages, threads, history, inbox, proposals, card_clicks, whispers, settings.card_seconds
     )
     intake = Intake(bot, threads, inbox, quick, card_clicks, presses, whispers, Stops(redis), settings.help_channels)
-    return Common(
-        settings, redis, lanes, quick, inbox, proposals, history, Posts(api, bot), people, channels, languages, intake
-    )
+    return Common(settings, redis, lanes, quick, inbox, proposals, history, posts, people, channels, languages, intake)

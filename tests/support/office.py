@@ -40,6 +40,7 @@ LASTING = [
     "lanes",
     "lane:*",
     "proposals",
+    "doubts",
     "jobs:*",
 ]
 

@@ -31,8 +31,9 @@ class Acting:
             if person.standing != "admitted" and not proposal.by_program:
                 raise ToolError("permission_denied", "This account may no longer use the desk.", "not_admitted")
             call = self.toolbox.restore(proposal.tool, proposal.arguments)
-            # An earlier try that seemed lost may have arrived since.
-            found = await self.toolbox.look_up(call, person.caller, proposal.id) if proposal.maybe_sent else None
+            # An earlier try that seemed lost, or even refused, may have arrived after all.
+            doubtful = proposal.maybe_sent or (proposal.sent_at and call.tool.look_up)
+            found = await self.toolbox.look_up(call, person.caller, proposal.id) if doubtful else None
         except Exception as error:
             return await self._fail(proposal, as_tool_error(proposal.tool, error))
         # Only the worker that makes this move sends.

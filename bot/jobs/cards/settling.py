@@ -1,6 +1,7 @@
 """Does whatever a proposal's state calls for, then makes its card show that state. Safe to run at any time."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,12 +16,14 @@ from bot.queue.inbox import Inbox
 from bot.slack.api import SlackDown, SlackRefused
 from bot.slack.boards import Boards
 from bot.slack.cards import card
+from bot.slack.doubts import Doubt
 from bot.slack.identity import People
 from bot.slack.place import Place
 from bot.slack.posts import Posts
 from bot.slack.words import Languages
 
 PROGRESS_AFTER = 0.2  # A quicker write goes straight to its receipt, which saves a rate-limited call.
+SLOW_SECONDS = 5  # A write that took longer to reach its receipt may have lost a worker, or a call to Slack.
 TROUBLE = (State.FAILED, State.UNKNOWN)
 
 
@@ -42,17 +45,24 @@ class Settling:
         if proposal := await self.proposals.get(id):
             proposal = await self._advance(proposal)
         if proposal is None:
-            return await self.proposals.rest(id, 0, until=None)
+            await self.proposals.rest(id, 0, until=None)
+            return
         proposal = await self.handing_over.review(proposal)
         if proposal.state not in {State.PENDING, *UNDER_WAY} and not proposal.quiet:
             await self.inbox.put(outcome_item(proposal))
         await self._draw(proposal)
-        if proposal.state not in UNDER_WAY:
-            reminder = self.approving.reminder_due(proposal)
-            for follower in self.approving.show, *self.followers:
-                await follower(proposal)
-            until = reminder or proposal.expires_at if proposal.takes_clicks or proposal.state in WAITING else None
-            await self.proposals.rest(id, proposal.version, until)
+        if not await (self.proposals.unchanged(proposal) if proposal.state in UNDER_WAY else self._rest(proposal)):
+            await self.proposals.settle(id)  # A worker that was paused has just drawn an old state over a newer one.
+
+    async def _rest(self, proposal: Proposal) -> bool:
+        reminder = self.approving.reminder_due(proposal)
+        for follower in self.approving.show, *self.followers:
+            await follower(proposal)
+        until = reminder or proposal.expires_at if proposal.takes_clicks or proposal.state in WAITING else None
+        if _may_be_overwritten(proposal):
+            again = await self.proposals.second_look(proposal, self.acting.settle_seconds)
+            until = min(filter(None, (until, again)), default=None)
+        return await self.proposals.rest(proposal.id, proposal.version, until)
 
     async def _advance(self, proposal: Proposal) -> Proposal | None:
         if proposal.state is State.CONFIRMED and proposal.needs_approval:
@@ -78,6 +88,11 @@ class Settling:
         finally:
             write.cancel()
 
+    async def _lost_card(self, place: Place, proposal: Proposal) -> str | None:
+        """Its turn died while posting it, perhaps for the second time."""
+        ts = await self.posts.find(place, proposal.id)
+        return ts and await self.posts.doubts.note(Doubt(place, proposal.id), ts)
+
     async def _draw(self, proposal: Proposal) -> None:
         place, post = Place.parse(proposal.place), card(proposal, self.languages.words(proposal.locale))
         if proposal.quiet and proposal.state not in TROUBLE and not await self.boards.has(place, proposal.id):
@@ -86,8 +101,14 @@ class Settling:
             if proposal.card_owed:
                 await self.boards.show(place, post)
                 return None
-            if ts := proposal.card or await self.posts.find(place, proposal.id):
+            if ts := proposal.card or await self._lost_card(place, proposal):
                 return await self.posts.update(place, ts, post)
         if proposal.state in (State.DONE, *TROUBLE):  # The card is gone or out of reach, and they must still hear.
             with suppress(SlackRefused):
                 await self.boards.show(await self.people.dm_of(proposal.person), post)
+
+
+def _may_be_overwritten(proposal: Proposal) -> bool:
+    """A call that got no answer may still land after ours: the card's first post, or its "Working on it"."""
+    unheard_of = proposal.card is None and not proposal.card_owed
+    return unheard_of or (proposal.sent_at is not None and time.time() - proposal.sent_at > SLOW_SECONDS)

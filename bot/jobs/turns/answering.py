@@ -1,10 +1,12 @@
 """Answers one person's waiting messages. The answer is recorded before it is shown, so a rerun only shows it."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import structlog
 from pydantic import TypeAdapter
+from redis.asyncio import Redis
 
 from bot.agent.history import History
 from bot.jobs.desk.alerts import Alerts
@@ -14,12 +16,14 @@ from bot.jobs.turns.folding import Folding
 from bot.jobs.turns.scene import Outcome, Scene, failure_text
 from bot.queue.batch import Batch
 from bot.queue.inbox import Inbox
-from bot.slack.api import SlackRefused
+from bot.slack import blocks
+from bot.slack.api import SlackDown, SlackRefused
 from bot.slack.budget import StreamBudget
+from bot.slack.doubts import Doubt
 from bot.slack.identity import People, Person
 from bot.slack.payloads import Said
 from bot.slack.place import Place
-from bot.slack.posts import Posts
+from bot.slack.posts import Post, Posts
 from bot.slack.reply import Answer, Reply
 from bot.slack.threads import Threads
 from bot.slack.words import Languages
@@ -35,6 +39,7 @@ QUESTION_CHARACTERS = 300
 
 @dataclass(frozen=True)
 class Answering:
+    redis: Redis
     people: People
     languages: Languages
     posts: Posts
@@ -64,7 +69,7 @@ class Answering:
                 conversation = await self.history.load(id)
                 provenance = Provenance(conversation, self.numbering)
                 scene = Scene(batch, messages, person, words, place, reply.stream, id, conversation, provenance)
-                await self._record(scene, await self.deciding.decide(scene))
+                await self._record(scene, await self._sparing(scene, await self.deciding.decide(scene)))
             outcome, _, recorded = batch.notes["answer"].partition(" ")
             answer = ANSWER.validate_json(recorded)
             try:
@@ -75,6 +80,29 @@ class Answering:
         log.info("turn", outcome=outcome, person=first.user, first_text=first_text, rerun=batch.rerun)
         if scene:
             await self.folding.consider(scene)
+
+    async def apologise(self, batch: Batch, said: Said) -> None:
+        """For a batch that is given up. It relies on as little as it can, since anything may be what failed."""
+        locale = "en"
+        with suppress(Exception):
+            locale = (await self.people.get(said.user)).caller.locale
+        text = failure_text(self.languages.words(locale), "internal", batch)
+        posts, post = self.posts.during(batch), Post(f"{batch.id}-sorry", text, [blocks.markdown(text)])
+        place = replace(said.place, thread=batch.notes.get("root", said.place.thread))
+        try:
+            await posts.post(place, post, maybe_sent=batch.rerun)
+        except (SlackRefused, SlackDown):
+            await posts.post(await self.people.dm_of(said.user), post, maybe_sent=batch.rerun)
+        if "opening" in batch.notes:
+            await posts.doubts.note(Doubt(place, f"{batch.id}-0", streamed=True))
+
+    async def _sparing(self, scene: Scene, outcome: Outcome) -> Outcome:
+        """A flood over many threads is refused aloud once a minute: each refusal spends the channel's allowance."""
+        if outcome.name != "too_fast" or not scene.place.shared:
+            return outcome
+        key = f"deskhand:person:{scene.person.caller.id}:told-too-fast"
+        told_by = await self.redis.set(key, scene.batch.id, nx=True, get=True, ex=60)
+        return outcome if told_by in (None, scene.batch.id) else replace(outcome, answer=Answer(""))
 
     def _reply(self, batch: Batch, place: Place, person: Person) -> Reply:
         return Reply(self.posts, self.budget, batch, place, person)

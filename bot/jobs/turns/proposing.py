@@ -35,7 +35,7 @@ class Proposing:
         await scene.batch.note("proposals", f"{scene.batch.notes.get('proposals', '')} {proposal.id}")
         await self.proposals.add(proposal)
         try:
-            ts = await self.posts.during(scene.batch).post(scene.place, card(proposal, scene.words))
+            ts = await self.posts.during(scene.batch, proposal.person).post(scene.place, card(proposal, scene.words))
         except SlackRefused:
             await self.proposals.move(proposal.id, State.WITHDRAWN)
             raise ToolError("tool_failed", notes.FAILED) from None
