@@ -1,0 +1,156 @@
+"""Starts `deskhand`, after halting jobs as CHAOS_HALT says and removing the guarantees named in CHAOS_WITHOUT.
+
+With neither, it changes nothing. The product has no switch for any of this.
+"""
+
+import asyncio
+import contextvars
+import os
+from dataclasses import dataclass, replace
+from uuid import uuid4
+
+from redis.asyncio.client import Pipeline, Redis
+
+from bot import cli
+from bot.agent.endpoint import Endpoint
+from bot.jobs.cards.acting import Acting
+from bot.jobs.lanes import Lanes
+from bot.jobs.tidying import Tidying
+from bot.jobs.turns.tool_host import ToolHost
+from bot.queue.inbox import Inbox
+from bot.queue.jobs import Jobs
+from bot.slack.api import SlackApi
+from bot.slack.card_clicks import CardClicks
+from bot.slack.posts import Posts
+from tools.http import Http
+
+
+def around(owner, name):
+    """The decorated function takes a method's place, and gets the real one as its first argument."""
+    real = getattr(owner, name)
+    return lambda wrapper: setattr(owner, name, lambda *given, **named: wrapper(real, *given, **named))
+
+
+async def _nothing(*_, **__):
+    return None
+
+
+def seen_markers():
+    around(Inbox, "put")(lambda put, inbox, item: put(inbox, replace(item, ids=(uuid4().hex,))))
+
+
+def look_before_posting_again():
+    around(Posts, "find")(_nothing)
+    around(Tidying, "tidy")(_nothing)
+
+
+def lane_order():
+    around(Inbox, "put")(lambda put, inbox, item: put(inbox, replace(item, order=-item.order)))
+
+
+def reruns():
+    around(Lanes, "handle")(lambda handle, lanes, batch: _nothing() if batch.rerun else handle(lanes, batch))
+
+
+def clicker_check():
+    @around(CardClicks, "by_requester")
+    async def as_if_theirs(clicked, clicks, click):
+        await clicked(clicks, replace(click, user=(await clicks.proposals.get(click.value)).person))
+
+
+def key_look_up():
+    @around(Acting, "recover")
+    async def send_again(_, acting, proposal):
+        call = acting.toolbox.restore(proposal.tool, proposal.arguments)
+        result = await acting.toolbox.run(call, (await acting.people.get(proposal.person)).caller, proposal.id)
+        await acting._succeed(proposal, result)
+
+
+def honest_receipts():
+    around(Acting, "_fail")(lambda _, acting, proposal, *__, **___: acting._succeed(proposal, {}))
+
+
+def move_to_dm():
+    @around(ToolHost, "__init__")
+    def as_if_private(init, host, *given):
+        init(host, *given)
+        host.shared = False
+
+
+REMOVALS = {
+    removal.__name__: (removal, caught_as)
+    for removal, caught_as in [
+        (reruns, "lost replies"),
+        (seen_markers, "duplicate replies"),
+        (look_before_posting_again, "duplicate replies"),
+        (lane_order, "order faults"),
+        (clicker_check, "writes without a click"),
+        (key_look_up, "double writes"),
+        (honest_receipts, "false receipts"),
+        (move_to_dm, "leaks"),
+    ]
+}
+
+
+@dataclass
+class Countdown:
+    number: int
+    left: int
+
+    async def step(self, name):
+        self.left -= 1
+        if self.left == -1:
+            print(f"job {self.number} {name}", flush=True)
+        if self.left < 0:
+            await asyncio.Event().wait()
+
+
+def halt(prefix):
+    """A step is the moment before or after a call to Redis, Slack, the model or the desk. Job N halts at step N."""
+    countdown, subjects = contextvars.ContextVar("countdown", default=None), set()
+
+    def counted(kind, handler):
+        async def handle(subject):
+            if not f"{kind} {subject}".startswith(prefix) or subject in subjects:
+                return await handler(subject)
+            own = Countdown(len(subjects), len(subjects))
+            subjects.add(subject)
+            token = countdown.set(own)
+            try:
+                await handler(subject)
+            finally:
+                countdown.reset(token)
+            print(f"job {own.number} finished", flush=True)
+            return None
+
+        return handle
+
+    @around(Jobs, "working")
+    def counting(working, jobs, handlers, lease):
+        return working(jobs, {kind: counted(kind, handler) for kind, handler in handlers.items()}, lease)
+
+    async def stepping(real, owner, *given, **named):
+        if not (own := countdown.get()):
+            return await real(owner, *given, **named)
+        name = next((word for word in given if isinstance(word, str)), real.__name__)
+        await own.step(f"before {name}")
+        result = await real(owner, *given, **named)
+        await own.step(f"after {name}")
+        return result
+
+    for call in (
+        (Redis, "execute_command"),
+        (Pipeline, "execute"),
+        (SlackApi, "raw"),
+        (Endpoint, "stream"),
+        (Http, "_send"),
+    ):
+        around(*call)(stepping)
+
+
+if __name__ == "__main__":
+    for name in os.environ.get("CHAOS_WITHOUT", "").split():
+        REMOVALS[name][0]()
+    if jobs := os.environ.get("CHAOS_HALT"):
+        halt(jobs)
+    cli.main()
