@@ -53,6 +53,8 @@ class Conversation(BaseModel):
     summary: str = ""
     folded: bool = False
     """Earlier turns are gone, into the summary or not."""
+    people: set[str] = set()
+    """Everyone whose words it has held, so that `deskhand forget` knows whose summary may hold them still."""
     links: list[str] = []
     """URLs that came from an article, a ticket or an asker: the only ones that may be live in an answer."""
     tickets: list[str] = []
@@ -98,6 +100,7 @@ class History:
     def saving(self, id: str, conversation: Conversation) -> Command:
         """Also brings the conversation within its budget."""
         turns = conversation.turns
+        conversation.people.update(person for turn in turns for person in (turn.person, *turn.others))
         if self.to_fold(conversation):
             turns[:-TURNS_KEPT_WHOLE] = [turn.shrunk() for turn in turns[:-TURNS_KEPT_WHOLE]]
             conversation.turns = trimmed(turns, self._tokens)

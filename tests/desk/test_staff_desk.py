@@ -150,3 +150,15 @@ async def test_a_draft_is_titled_with_the_latest_question_of_a_dm(office, alice,
     await alice.waits_for("OK.", await alice.dm("the plotter jams on A0 paper"))
     await alice.dm("human")
     assert "Title\nthe plotter jams" in (await alice.card()).shown
+
+
+async def test_a_resolve_during_the_employees_own_comment_is_still_news(office, card, alice, monkeypatch):
+    real = BuiltinDesk.comment
+
+    async def overtaken(desk, ticket, *rest):
+        await desk.write_as_staff(ticket, Caller("U9", "Kim"), "k1", "", status="closed")
+        await real(desk, ticket, *rest)
+
+    monkeypatch.setattr(BuiltinDesk, "comment", overtaken)
+    await alice.click(await office.card_for(alice, "comment_on_ticket", ticket_id="IT-1001", comment="Any news?"))
+    assert await alice.waits_for("now: Closed")

@@ -14,6 +14,7 @@ from bot import app
 from bot.playground.server import StandIn
 from bot.playground.workspace import Workspace
 from bot.settings import Settings
+from bot.store.keys import LASTING
 from tests.support.people import Person, eventually
 from tests.support.scripted_model import ScriptedModel, call
 from tests.support.shared import ROOT
@@ -27,22 +28,6 @@ ARTICLES = {
     "邮箱.md": "# 邮箱空间已满\n\n请先清空已删除邮件文件夹，再启用在线存档。\n",
 }
 SCOPES = yaml.safe_load((ROOT / "manifest.yml").read_text())["oauth_config"]["scopes"]["bot"]
-# The keys that docs/architecture.md lists as permanent, or as lasting until their work is done.
-LASTING = [
-    "format",
-    "audit",
-    "desk:*",
-    "notes:*",
-    "usage",
-    "incident*",
-    "watch:*:due",
-    "kb:*",
-    "lanes",
-    "lane:*",
-    "proposals",
-    "doubts",
-    "jobs:*",
-]
 
 
 class Office:

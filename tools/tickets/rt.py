@@ -146,7 +146,12 @@ class RequestTracker:
         yield _right("ModifyTicket", "lifecycle" in links)
 
     async def _tickets(self, condition: str) -> list[Ticket]:
-        params: dict[str, str | int] = {**TICKET_FIELDS, "orderby": "LastUpdated", "order": "DESC", "per_page": LIST_LIMIT}
+        params: dict[str, str | int] = {
+            **TICKET_FIELDS,
+            "orderby": "LastUpdated",
+            "order": "DESC",
+            "per_page": LIST_LIMIT,
+        }
         found = await self._http.get(f"{API}/tickets", {**params, "query": f"{self._in_queue} AND {condition}"})
         rows = [row for row in found["items"] if row["Queue"].get("Name", "").lower() == self._queue.name.lower()]
         if not rows:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tools.registry import Caller, Key, Preview, ToolError, tool
+from tools.registry import Caller, Function, Key, Preview, ToolError, tool
 from tools.tickets.desk import Comment, Desk, Ticket
 from tools.tickets.ownership import author_of, own_ticket, own_tickets
 from tools.tickets.watches import Watches
@@ -72,12 +72,17 @@ async def _created(caller: Caller, desk: Desk, watches: Watches, key: Key) -> Re
     return _receipt(ticket) if ticket else None
 
 
-async def _written(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: str) -> Receipt | None:
-    ticket, _ = await own_ticket(desk, caller, ticket_id)
-    if not await desk.written(ticket, key):
-        return None
-    await watches.own_change_ended(ticket, changed=True)
-    return _receipt(ticket)
+def _written(leaves_open: bool | None) -> Function:
+    """The look-up for a close, a reopening, or with None a comment."""
+
+    async def look_up(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: str) -> Receipt | None:
+        ticket, _ = await own_ticket(desk, caller, ticket_id)
+        if not await desk.written(ticket, key):
+            return None
+        await watches.own_change_ended(ticket, caused_status=ticket.open == leaves_open)
+        return _receipt(ticket)
+
+    return look_up
 
 
 @tool(shareable=True, links=True, preview=_preview_new, look_up=_created)
@@ -90,24 +95,24 @@ async def create_ticket(
     return _receipt(ticket)
 
 
-@tool(shareable=True, links=True, preview=_preview, look_up=_written)
+@tool(shareable=True, links=True, preview=_preview, look_up=_written(None))
 async def comment_on_ticket(
     caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: TicketId, comment: Text
 ) -> Receipt:
     """Propose a comment on one of the employee's tickets."""
     ticket, author = await own_ticket(desk, caller, ticket_id)
-    async with watches.own_change(ticket, caller):
+    async with watches.own_change(ticket, caller, leaves_open=True):  # In some systems a reply reopens.
         await desk.comment(ticket, author, comment, key)
     return _receipt(ticket)
 
 
-@tool(shareable=True, links=True, preview=_preview, look_up=_written)
+@tool(shareable=True, links=True, preview=_preview, look_up=_written(False))
 async def close_ticket(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: TicketId) -> Receipt:
     """Propose closing one of the employee's tickets."""
     return await _move(caller, desk, watches, key, ticket_id, open=False)
 
 
-@tool(shareable=True, links=True, preview=_preview, look_up=_written)
+@tool(shareable=True, links=True, preview=_preview, look_up=_written(True))
 async def reopen_ticket(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_id: TicketId) -> Receipt:
     """Propose reopening one of the employee's closed tickets."""
     return await _move(caller, desk, watches, key, ticket_id, open=True)
@@ -117,7 +122,7 @@ async def _move(caller: Caller, desk: Desk, watches: Watches, key: Key, ticket_i
     ticket, author = await own_ticket(desk, caller, ticket_id)
     if ticket.open == open:
         return _receipt(ticket, "already")
-    async with watches.own_change(ticket, caller):
+    async with watches.own_change(ticket, caller, leaves_open=open):
         moved = await desk.move(ticket, author, open, key)
     match moved:
         case "done":

@@ -44,20 +44,21 @@ class Watches:
             await self.note(ticket, *known, person=person, status=ticket.status)
 
     @asynccontextmanager
-    async def own_change(self, ticket: Ticket, caller: Caller) -> AsyncIterator[None]:
+    async def own_change(self, ticket: Ticket, caller: Caller, *, leaves_open: bool) -> AsyncIterator[None]:
+        """A change of status during the block is no news, unless it went the other way: then it was staff's."""
         await self.resume(ticket, caller.id)
         await self.note(ticket, busy_until=time.time() + BUSY_SECONDS)
         try:
             yield
         except ToolError:
-            await self.own_change_ended(ticket, changed=False)
+            await self.own_change_ended(ticket, caused_status=False)
             raise
         with suppress(Exception):  # The write is done, and nothing after it may make it look refused.
             now = await self._desk.ticket(ticket.id) or ticket
-            await self.own_change_ended(now, changed=now.status != ticket.status)
+            await self.own_change_ended(now, caused_status=now.status != ticket.status and now.open == leaves_open)
 
-    async def own_change_ended(self, ticket: Ticket, *, changed: bool) -> None:
-        await self.note(ticket, busy_until=time.time(), **({"status": ticket.status} if changed else {}))
+    async def own_change_ended(self, ticket: Ticket, *, caused_status: bool) -> None:
+        await self.note(ticket, busy_until=time.time(), **({"status": ticket.status} if caused_status else {}))
 
     async def note(self, ticket: Ticket, *seen: str, **fields: Any) -> None:
         key, seconds = f"{self.prefix}:ticket:{ticket.id}", OPEN_SECONDS if ticket.open else CLOSED_SECONDS

@@ -80,7 +80,7 @@ class Conversations:
             new = ""
             if not own:
                 conversation = Conversation.model_validate_json(stored)
-                if (rest := _without(conversation, self.person, took_part, copy=":moved:" in id)) is None:
+                if (rest := _without(conversation, self.person, took_part)) is None:
                     return False
                 new = rest.model_dump_json(exclude_defaults=True)
             if await self.redis.register_script(_REPLACE)(keys, [stored, new, int(time.monotonic() > deadline)]):
@@ -89,16 +89,17 @@ class Conversations:
         return False
 
 
-def _without(conversation: Conversation, person: str, took_part: bool, *, copy: bool) -> Conversation | None:
-    """None if it can hold nothing of theirs. Nothing records whose words a summary, a topic or a link came from."""
+def _without(conversation: Conversation, person: str, took_part: bool) -> Conversation | None:
+    """None if it can hold nothing of theirs. Nothing records which words of a summary or a topic were whose."""
     turns = [turn for turn in conversation.turns if person not in (turn.person, *turn.others)]
-    if not (took_part or copy or conversation.folded or len(turns) < len(conversation.turns)):
+    if not (took_part or person in conversation.people):
         return None
     left = "\n".join(message.text for turn in turns for message in turn.messages)
     rest = conversation.model_copy(
         update={
             "turns": turns,
             "summary": "",
+            "people": conversation.people - {person},
             "topic": conversation.topic if conversation.topic in left else "",
             "links": [link for link in conversation.links if link in left],
             "tickets": [
