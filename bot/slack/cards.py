@@ -78,6 +78,8 @@ def body_of(proposal: Proposal, words: Words) -> list[Json]:
 
 
 def title_of(proposal: Proposal, words: Words) -> str:
+    if proposal.recorded_on:  # A grant goes by its application, whichever tool carries it out.
+        return words("grant_access.title", **proposal.about)
     own_name = proposal.tool.replace("_", " ").strip().capitalize()
     return words.get(f"{proposal.tool}.title", **proposal.arguments) or own_name
 

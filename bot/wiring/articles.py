@@ -16,7 +16,7 @@ from tools.findings import Finding
 from tools.knowledge.checkup import check_language, check_reading, without_vectors
 from tools.knowledge.embeddings.cache import Progress
 from tools.knowledge.embeddings.calibration import SENTENCES, calibrate
-from tools.knowledge.embeddings.embedder import EmbeddingError
+from tools.knowledge.embeddings.embedder import Embedder, EmbeddingError
 from tools.knowledge.library import Knowledge, Reading, read
 from tools.knowledge.meaning import Meaning
 from tools.knowledge.source import Article, Source
@@ -122,7 +122,8 @@ def _log_news(old: Reading, new: Reading) -> None:
 
 
 async def _keep_embedded(knowledge: Knowledge, changed: asyncio.Event, settings: Settings, redis: Redis) -> None:
-    embedder = meaning = None
+    embedder: Embedder | None = None
+    meaning: Meaning | None = None
     async with AsyncExitStack() as stack:
         while True:
             try:

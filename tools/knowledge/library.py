@@ -41,7 +41,7 @@ async def read(source: Source, before: Reading | None = None) -> Reading:
     except NotSynced as error:
         return Reading(source.name, None, error)
     except Exception as error:  # One source's trouble must not hold up the deletions of another.
-        return Reading(source.name, before and before.items, error)
+        return Reading(source.name, before.items if before else None, error)
 
 
 class Knowledge:

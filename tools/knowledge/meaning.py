@@ -47,7 +47,7 @@ class Vectors:
         """One figure for each section: halfway between its closest window and its average one."""
         cosines = np.vecdot(self._matrix, question)  # With `@`, BLAS would wake a spinning thread on every core.
         best, total = np.maximum.reduceat(cosines, self._starts), np.add.reduceat(cosines, self._starts)
-        return self.calibration.closeness((best + total / self._counts) / 2)
+        return self.calibration.closeness(((best + total / self._counts) / 2).astype(np.float32))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ class Calibration:
 
     def closeness(self, cosines: Floats) -> Floats:
         """From 0, unrelated, to 1, the same, whatever the model."""
-        return np.maximum(cosines - self.unrelated, 0) / max(1 - self.unrelated, 1e-3)
+        scaled: Floats = np.maximum(cosines - self.unrelated, 0) / max(1 - self.unrelated, 1e-3)
+        return scaled
 
 
 def calibrate(vectors: Floats) -> Calibration:
