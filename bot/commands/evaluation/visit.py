@@ -24,6 +24,7 @@ from tools.everyday.notebook import Notebook
 from tools.tickets.builtin import BuiltinDesk
 from tools.tickets.desk import Author
 
+_OUT_OF_TOKENS = ("length", "model_length", "max_output_tokens")
 _ASKERS = {"en": ("Alice", "en-US", "Europe/London"), "zh": ("Mei", "zh-CN", "Asia/Shanghai")}
 
 
@@ -77,7 +78,7 @@ class Visit:
         carries_on = pressed is not None and pressed.state is State.DONE and pressed.then is not None
         return Evidence(
             outcomes=[end["outcome"] for end in ends],
-            cut_short=bool(rounds) and rounds[-1]["finish_reason"] in ("length", "max_output_tokens"),
+            cut_short=bool(rounds) and rounds[-1]["finish_reason"] in _OUT_OF_TOKENS,
             calls=_calls_in(turns),
             cards=[Called(card.tool, {**card.arguments, "then": card.then}) for card in cards if card.takes_clicks],
             reply="\n".join(text for reply in replies for text in text_of(reply.body[:1])),
