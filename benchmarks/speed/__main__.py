@@ -57,6 +57,7 @@ async def take(names: list[str], lab: Lab, kept: Path) -> bool:
         measure = MEASURES[name]
         print(f"Measuring {name}...", file=sys.stderr)
         try:
+            await lab.library(lab.corpus.size)  # Here, since two offices may open at once.
             rows = [row async for row in measure(lab)]
         except (Failed, TimeoutError) as failure:
             print(f"{name} could not be taken. {str(failure) or 'Slack never showed the result.'}", file=sys.stderr)

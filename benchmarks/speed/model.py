@@ -11,6 +11,7 @@ from typing import Any
 from aiohttp import web
 
 from benchmarks.speed.corpus import LIST_TICKETS, OPEN_TICKET, Question
+from bot.agent.notes import CHECK
 
 TOKENS = 150
 LAST_WORD = "Goodbye"
@@ -32,7 +33,8 @@ class ScriptedModel:
         """The size of each request, in tokens."""
         self.first_token_at = 0.0
         """When the latest answer began."""
-        self._questions = sorted([*questions, LIST_TICKETS, OPEN_TICKET], key=lambda each: -len(each.text))
+        from_doctor = Question("ticket", CHECK)
+        self._questions = sorted([*questions, LIST_TICKETS, OPEN_TICKET, from_doctor], key=lambda each: -len(each.text))
         self._pace = pace
         words = ["Here", " is", " what", " to", " do", ".", "\n", *re.findall(r"\s?(?:\w+|[^\w\s]+)", _STEP * TOKENS)]
         self._plain = _saying([*words[: TOKENS - 2], f" {LAST_WORD}", "."])

@@ -24,6 +24,7 @@ from bot.store.connection import Store, open_store
 from tools import Caller
 from tools.tickets.builtin import BuiltinDesk
 from tools.tickets.desk import Author
+from tools.tickets.watches import Watches
 
 PATIENCE = 60
 FILED_AT_ONCE = 50
@@ -83,6 +84,11 @@ class Office:
                         for owner, title in self._tickets[at : at + FILED_AT_ONCE]
                     )
                 )
+            # They are old tickets. Left as news, each would get a job of its own while the bot is being timed.
+            cursor = None
+            while (changes := await desk.changes(cursor, {})).cursor != cursor:
+                cursor = changes.cursor
+            await store.redis.set(f"{Watches(store.redis, desk, 'builtin').prefix}:cursor", cursor or "0")
         self._tickets.clear()
 
     async def spawn(self, *arguments: str, **settings: object) -> Process:

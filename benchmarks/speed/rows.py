@@ -23,7 +23,8 @@ class Row(BaseModel):
 
     def cells(self) -> list[str]:
         beside = "" if self.baseline is None else self.shown(self.baseline)
-        share = f"{self.figure / self.baseline:.2f}" if self.baseline and self.unit else ""
+        ratio = self.figure / self.baseline if self.baseline and self.unit else 0
+        share = f"{ratio:.2f}" if 0 < ratio < math.inf else ""
         verdict = {None: "", True: "met", False: "**missed**"}[self.met]
         return [self.name, self.goal, self.shown(self.figure), beside, share, verdict]
 

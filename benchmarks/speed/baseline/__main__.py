@@ -40,7 +40,8 @@ class Assistant:
             return
         self._seen.add((channel, event["ts"]))
         profile = await self._profile(event["user"])
-        asked = [*self._histories[channel, thread], {"role": "user", "content": html.unescape(event["text"])}]
+        said: Any = {"role": "user", "content": html.unescape(event["text"])}
+        asked = [*self._histories[channel, thread], said]
         run = Runner.run_streamed(self._agent, asked, context=Asker(profile["id"], profile["tz"], self._company))
         stream = await self._slack.chat_stream(
             channel=channel, thread_ts=thread, recipient_user_id=profile["id"], recipient_team_id=profile["team_id"]
@@ -71,7 +72,7 @@ async def main() -> None:
         slack.retry_handlers.append(AsyncRateLimitErrorRetryHandler(RETRIES))
         app, assistant = AsyncApp(client=slack), Assistant(slack, agent, company)
         app.event("message")(assistant.answer)
-        await AsyncSocketModeHandler(app, os.environ["SLACK_APP_TOKEN"]).connect_async()
+        await AsyncSocketModeHandler(app, os.environ["SLACK_APP_TOKEN"]).connect_async()  # type: ignore[no-untyped-call]
         await asyncio.Event().wait()
 
 

@@ -1,5 +1,6 @@
 """The time of each command, run beside `deskhand serve` on a small desk and on a large one."""
 
+import sys
 import time
 from collections.abc import AsyncIterator
 from itertools import cycle, islice
@@ -62,7 +63,10 @@ async def _run(office: Office, *arguments: str) -> float:
     """Milliseconds, or for ever if it fails. An import goes into an empty desk."""
     elsewhere = {"DATA_DIR": office.folder / uuid4().hex} if arguments[0] == "import" else {}
     process = await office.spawn("bot", *arguments, **elsewhere)
-    return float("inf") if await process.child.wait() else 1000 * (time.perf_counter() - process.began)
+    if await process.child.wait():
+        print(f"`deskhand {arguments[0]}` failed:\n{process.output.read_text()[-2000:]}", file=sys.stderr)
+        return float("inf")
+    return 1000 * (time.perf_counter() - process.began)
 
 
 async def _repeat_records(office: Office, count: int) -> None:

@@ -14,7 +14,9 @@ from benchmarks.speed.rows import Row, at_most, half, percentile, plain
 
 SECONDS_APART = 3.6
 """Keeps within the default of 20 streams a minute, and gives both bots the same idle time between turns."""
-IDLE_SECONDS = 5
+IDLE_SECONDS = 10
+ABOUT_HALF = 0.55
+"""The model alone takes 1 s against 2 s, and the goal allows 100 ms more."""
 
 streaming_to_all = partial(Office.deskhand, STREAMS_PER_MINUTE=1_000_000)
 
@@ -33,7 +35,8 @@ class Singles:
 async def single(lab: Lab) -> AsyncIterator[Row]:
     """One at a time"""
     ours, theirs = await asyncio.gather(_singles(lab, Office.deskhand), _singles(lab, Office.baseline))
-    yield half("First text, median", "s", ours.first_text(50), theirs.first_text(50), charted=True)
+    first = half("First text, median", "s", ours.first_text(50), theirs.first_text(50), charted=True)
+    yield at_most(ABOUT_HALF * theirs.first_text(50), first, f"About half ({ABOUT_HALF})")
     yield plain("First text, p95", "s", ours.first_text(95), theirs.first_text(95))
     delays = (1000 * median(each.delays) for each in (ours, theirs))
     yield at_most(100, plain("First text after the answer's first token, median", "ms", *delays))

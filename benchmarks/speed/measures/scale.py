@@ -122,7 +122,7 @@ async def soak(lab: Lab) -> AsyncIterator[Row]:
                     await asyncio.sleep(began + (at + 1) / SOAK_TURNS_A_SECOND - time.perf_counter())
                 cost.turns += [turn for (turn,) in await asyncio.gather(*asked)]
             costs.append(cost)
-    name = f"{lab.sizes.soak_minutes} minutes, {each * PARTS:,} turns"
+    name = f"{lab.sizes.soak_minutes} min, {each * PARTS:,} turns"
     yield at_most(0, plain(f"{name}: lost", "", sum(cost.lost for cost in costs)))
     for part, cost in enumerate(costs[1:], start=2):
         yield flat(f"{name}: CPU per turn in part {part} of {PARTS}", "ms", costs[0].cpu_ms, cost.cpu_ms)
