@@ -43,6 +43,10 @@ class PlainSchema(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
+        """llama.cpp spells a length out as a grammar, fails on a long one, and then drops the arguments."""
+        return {key: value for key, value in super().str_schema(schema).items() if not key.endswith("Length")}
+
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 

@@ -20,7 +20,6 @@ from tools.network import Network
 
 OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5.0
-STALL_SECONDS = 30.0
 RETRY_PAUSES = (0.2, 0.6)
 RETRY_WITHIN_SECONDS = 4.0
 """Someone is waiting, so no retry starts later than this: not after a timeout, nor a long Retry-After."""
@@ -40,7 +39,8 @@ class _Client(openai.AsyncOpenAI):
 
 
 class Endpoint:
-    def __init__(self, base_url: str | None, api_key: str | None, network: Network) -> None:
+    def __init__(self, base_url: str | None, api_key: str | None, network: Network, patience: float = 30) -> None:
+        """`patience` is for how many seconds the server may send nothing."""
         self.url = base_url or OPENAI_URL
         root, _, query = self.url.partition("?")  # Azure's older URLs end in an api-version.
         self._client = _Client(
@@ -48,7 +48,7 @@ class Endpoint:
             default_query=dict(parse_qsl(query)),
             api_key=api_key or "none",  # Local servers need no key, but the SDK insists on one.
             max_retries=0,  # The SDK would retry a spent quota, and wait two minutes when told to.
-            timeout=httpx2.Timeout(CONNECT_SECONDS, read=STALL_SECONDS),
+            timeout=httpx2.Timeout(CONNECT_SECONDS, read=patience),
             http_client=openai.DefaultAioHttpClient(
                 proxy=network.proxy_for(self.url),
                 verify=network.tls,

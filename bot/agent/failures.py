@@ -21,7 +21,8 @@ def classify(body: object, status: int) -> ModelError:
     """`body` is the parsed reply or event that reported the failure, in any shape."""
     error = _unwrap(body)
     codes = {str(error.get("code")), str(error.get("type"))}
-    if "tool_use_failed" in codes:
+    # Groq's code, and llama.cpp's sentence under a 500, for a call that the model wrote wrongly.
+    if "tool_use_failed" in codes or str(error.get("message")).startswith("Failed to parse input"):
         return ModelError("bad_call")
     if codes & _FILTER_CODES:
         return ModelError("filtered")

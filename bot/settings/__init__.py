@@ -66,6 +66,7 @@ class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings
     model_name: str = "gpt-6-luna"
     model_api: Literal["chat", "responses"] = "chat"
     model_params: Annotated[dict[str, Any], NoDecode, FromJson] = {}
+    model_wait_seconds: PositiveFloat = 20
     read_images: bool = True
 
     tool_modules: CommaList = ()

@@ -25,7 +25,8 @@ async def open_everyday(settings: Settings, redis: Redis) -> AsyncIterator[tuple
     async with AsyncExitStack() as stack:
 
         async def connect(url: str) -> Http:
-            http = Http(url, settings.network(), _ANONYMOUS, patience=settings.tool_seconds)
+            # With time to spare, so that a silent service ends as the tool's own timeout.
+            http = Http(url, settings.network(), _ANONYMOUS, patience=2 * settings.tool_seconds)
             return await stack.enter_async_context(http)
 
         if url := settings.open_meteo_url:

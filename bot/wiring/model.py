@@ -18,5 +18,6 @@ async def open_model(settings: Settings) -> AsyncIterator[Model]:
     if settings.model_api == "chat" and needs_responses(name):
         raise SetupError(f"{name} takes tools only on the Responses API. Set MODEL_API=responses.")
     client = ResponsesModel if settings.model_api == "responses" else ChatModel
-    async with Endpoint(settings.openai_base_url, settings.openai_api_key, settings.network()) as endpoint:
+    url, key = settings.openai_base_url, settings.openai_api_key
+    async with Endpoint(url, key, settings.network(), settings.model_wait_seconds) as endpoint:
         yield client(endpoint, name, settings.model_params)

@@ -108,9 +108,8 @@ async def test_a_stream_without_events_is_not_an_empty_answer(chat, stream):
 
 @pytest.mark.parametrize("before", [[], ["Half"]])
 async def test_a_stall_is_waited_out_only_once(monkeypatch, before):
-    monkeypatch.setattr(endpoint, "STALL_SECONDS", 0.2)
     monkeypatch.setattr(endpoint, "RETRY_WITHIN_SECONDS", 0.1)
-    async with connected() as chat:
+    async with connected(patience=0.2) as chat:
         with pytest.raises(ModelError, match="unavailable"):
             await chat.answer_to([*before, asyncio.Event()])
     assert len(chat.server.requests) == 1

@@ -130,3 +130,22 @@ async def test_openai_is_told_not_to_store(office, alice, model):
     await alice.dm("hi")
     await eventually(lambda: model.requests)
     assert model.requests[0]["store"] is False
+
+
+async def test_schemas_carry_no_lengths_which_llama_cpp_fails_on_but_lengths_are_enforced(office, model):
+    (result,) = await outcome_of(office, call("create_ticket", title="t" * 161, description="d"))
+    assert "160" in result["message"]
+    assert "Length" not in str(model.requests[0]["tools"])
+
+
+async def test_a_call_written_as_text_is_not_shown_as_an_answer(office, alice, model):
+    model.will('<tool_call>{"name": "list_my_tickets"}</tool_call>')
+    await alice.dm("go")
+    assert "tool_call" not in (await alice.waits_for("could not work out")).shown
+
+
+async def test_a_silent_model_costs_only_the_set_wait(closed_office, alice, model):
+    await closed_office.start(model_wait_seconds=0.2)
+    model.will(["So ", asyncio.Event()])
+    await alice.dm("go")
+    assert await alice.waits_for("basic mode")

@@ -35,9 +35,9 @@ class Chat:
 
 
 @asynccontextmanager
-async def connected(name="any-model", provider=None, as_if_at=None, overrides=None, client=ChatModel):
+async def connected(name="any-model", provider=None, as_if_at=None, overrides=None, client=ChatModel, patience=30):
     """`as_if_at` picks the profile for that URL. Requests still go to loopback."""
-    async with ScriptedModel(provider) as server, Endpoint(server.url, "key", DIRECT) as endpoint:
+    async with ScriptedModel(provider) as server, Endpoint(server.url, "key", DIRECT, patience) as endpoint:
         model = client(endpoint, name, overrides or {})
         if as_if_at:
             model.profile = model.profile_for(as_if_at, name)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from bot.agent.endpoint import STALL_SECONDS
 from bot.commands.evaluation.evidence import Called, Evidence
 from bot.commands.evaluation.scenarios import ExpectedCall, ExpectedCard, Language, Step, matches
 from tools.knowledge.language import is_english, is_latin
 
 _NOT_ANSWERED = {
     "basic": "the bot answered in basic mode",  # Which may well show the right article, but the model did not.
-    "failed_unavailable": f"the model's server failed, or sent nothing for {STALL_SECONDS:.0f} s",
+    "failed_unavailable": "the model's server failed, or sent nothing for MODEL_WAIT_SECONDS",
     "failed_overflow": "the model's context is too small",
 }
 

@@ -84,6 +84,8 @@ def _checked(scene: Scene, host: ToolHost, loop: Loop, cut_off: bool) -> Outcome
             return failed(scene, "no_answer")
         text = text.strip() or words("reply.card_waiting" if scene.made_cards else "reply.no_article")
     written = "\n".join(message.text for message in loop.messages if message.role == "assistant")
+    if written.rstrip().endswith("</tool_call>"):  # A call that the server did not take for one is no answer.
+        return failed(scene, "bad_call")
     if invented := ", ".join(scene.provenance.invented_tickets(written)[:10]):
         under += blocks.sections(words("reply.no_such_ticket", ids=invented))
         loop.messages.append(Message("user", notes.INVENTED.format(ids=invented)))
