@@ -40,9 +40,10 @@ class Answer(ABC):
     def cut_off(self, ended: bool) -> bool:
         """`ended` says whether the stream's last event came."""
 
-    def add(self, event: dict[str, Any]) -> None:
+    def add(self, *events: dict[str, Any]) -> None:
+        """Events that arrived together are shown as one piece, which is much cheaper to make safe."""
         try:
-            text = self._think.feed(self.read(event))
+            text = self._think.feed("".join(map(self.read, events)))
         except (AttributeError, LookupError, TypeError):  # JSON, but in no shape that an event has.
             raise ModelError("unavailable") from None
         self._show(text)

@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
+from itertools import count, takewhile
 from typing import Any, Self
 from urllib.parse import parse_qsl
 
@@ -24,6 +25,9 @@ RETRY_PAUSES = (0.2, 0.6)
 RETRY_WITHIN_SECONDS = 4.0
 """Someone is waiting, so no retry starts later than this: not after a timeout, nor a long Retry-After."""
 LINGER_SECONDS = 0.25
+EAGER_READS = 10
+GATHER_SECONDS = 0.05
+"""Once the first words are out, tokens gather between reads: waking for each costs more than reading it."""
 
 # The SDK's transport lets some of aiohttp's own errors through.
 _BROKEN = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError)
@@ -65,12 +69,12 @@ class Endpoint:
     async def __aexit__(self, *_: object) -> None:
         await self._client.close()
 
-    async def stream(self, path: str, body: object, on_event: Callable[[dict[str, Any]], None]) -> bool:
-        """Gives each event to `on_event`, and says whether the last one came. Raises `ModelError`."""
+    async def stream(self, path: str, body: object, on_events: Callable[..., None]) -> bool:
+        """Gives the events to `on_events` as they come, and says whether the last one came. Raises `ModelError`."""
         response = await self._open(path, encode(body))
         reader = EventReader()
         try:
-            await _read(response, reader, on_event)
+            await _read(response, reader, on_events)
         except _BROKEN as error:
             if not reader.done:
                 raise _logged(ModelError("unavailable"), cause=type(error).__name__) from None
@@ -103,24 +107,31 @@ class Endpoint:
             await asyncio.sleep(pause)
 
 
-async def _read(response: httpx2.Response, reader: EventReader, on_event: Callable[[dict[str, Any]], None]) -> None:
+async def _read(response: httpx2.Response, reader: EventReader, on_events: Callable[..., None]) -> None:
     def deliver(events: list[dict[str, Any]]) -> None:
-        for event in events:
-            if event.get("error") or event.get("type") in ("error", "response.failed"):
-                raise _logged(classify(event.get("response") or event, 500), cause="error_event")
-            on_event(event)
+        sound = list(takewhile(_is_sound, events))
+        on_events(*sound)
+        for failure in events[len(sound) :]:
+            raise _logged(classify(failure.get("response") or failure, 500), cause="error_event")
 
     async with aclosing(response.aiter_bytes()) as pieces:
+        reads = count(1)
         async for data in pieces:
             deliver(reader.feed(data))
             if reader.done:
                 break
+            if next(reads) > EAGER_READS:
+                await asyncio.sleep(GATHER_SECONDS)
         deliver(reader.close())
         # Only a body read to its end frees the connection for reuse, but a server may never end it.
         with suppress(TimeoutError):
             async with asyncio.timeout(LINGER_SECONDS):
                 async for _ in pieces:
                     pass
+
+
+def _is_sound(event: dict[str, Any]) -> bool:
+    return not event.get("error") and event.get("type") not in ("error", "response.failed")
 
 
 def _retry_after(response: httpx2.Response) -> float:

@@ -1,6 +1,7 @@
 """Runs Deskhand until it is told to stop."""
 
 import asyncio
+import gc
 import resource
 import signal
 from contextlib import suppress
@@ -21,6 +22,7 @@ def serve(*, receive: bool, work: bool) -> None:
 
     async def main() -> None:
         async with app.run(settings, receive=receive, work=work) as running:
+            _collect_less_often()
             await until_stopped(running)
 
     uvloop.run(main())
@@ -40,3 +42,9 @@ def _allow_more_sockets() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
+
+
+def _collect_less_often() -> None:
+    """By default, a burst has the collector walk every imported module again and again, while all turns wait."""
+    gc.freeze()
+    gc.set_threshold(50_000)

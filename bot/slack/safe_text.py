@@ -127,6 +127,8 @@ def linked_text(label: str, url: str | None) -> str:
 
 def urls_in(text: str) -> list[str]:
     """Each URL in a text, once. A bare host counts, since Slack would link it."""
+    # The pattern is slow, and no URL spans a space or lacks both marks.
+    text = " ".join(word for word in text.split() if "." in word[:-1] or ":" in word)
     urls = (
         url if text.endswith(("](", "<"), 0, found.start()) else _PROSE_AFTER_URL.sub("", url)
         for found in _URL.finditer(text)

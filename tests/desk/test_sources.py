@@ -92,3 +92,15 @@ def test_marks_are_removed_alike_however_the_stream_is_cut(parts, data):
     assert shown(text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)) == shown([text])
     assert "[S1]" not in shown([text])[0]
     assert shown([text])[0].count("a[1]") == parts.count("a[1]")
+
+
+async def test_a_question_about_ones_own_ticket_carries_no_passages(office, alice, model):
+    await alice.waits_for("OK.", await alice.dm("any news on my VPN ticket?"))
+    assert "Quit Tunnel" not in model.last_prompt
+
+
+async def test_a_ticket_number_from_an_article_is_not_called_invented(closed_office, alice, model):
+    (closed_office.folder / "kb" / "known.md").write_text("# Plotter jams\nThe plotter's fault is tracked as IT-4711.")
+    await closed_office.start()
+    model.will("It is tracked as IT-4711.")
+    assert "No ticket" not in (await alice.waits_for("It is tracked", await alice.dm("plotter jams"))).shown

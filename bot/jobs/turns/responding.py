@@ -50,7 +50,8 @@ class Responding:
             return told
         if with_model and not scene.unasked:
             scene.stream.begin()
-        passages = await self.briefing.passages(scene) if is_question else []
+        # About a ticket of their own, passages would only be paid for twice: the model has to call a tool.
+        passages = await self.briefing.passages(scene) if is_question and typed != "own_ticket" else []
         why = words(f"basic.{spent or 'no_model'}")
         if with_model:
             listed = "; ".join(f"{each.title}: {each.message}" for each in incidents)

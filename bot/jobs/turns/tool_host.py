@@ -77,7 +77,8 @@ class ToolHost:
 
     def articles(self, passages: list[dict[str, Any]]) -> list[dict[str, str]]:
         """As the model sees them, each with an id to cite."""
-        self.safe.allow(self._scene.provenance.from_elsewhere(passages, links=True))
+        texts = [found[part] for found in passages for part in ("source", "text")]
+        self.safe.allow(self._scene.provenance.from_articles(texts))
         return [
             {
                 "id": self.citations.offer(found["source"], found["title"]),
