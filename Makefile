@@ -12,13 +12,13 @@ run: .venv/.run ## Start `deskhand serve`
 test: .venv/.dev ## The tests that need only Python
 	$(BIN)/pytest -q -n 4 -m "not outside"
 
-test-outside: .venv/.dev ## The tests that need more: see CONTRIBUTING.md
+test-outside: .venv/.bench ## The tests that need more: see CONTRIBUTING.md
 	$(BIN)/pytest -q -m outside
 
 chaos: .venv/.dev ## Kills, pauses and faults, judged from outside
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-bench: .venv/.dev ## Side by side with a Bolt and openai-agents bot
+bench: .venv/.bench ## Side by side with a Bolt and openai-agents bot
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 bench-search: .venv/.dev ## Search quality
@@ -52,3 +52,7 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml requirements-dev.txt | $(BIN)/pip
 	$(BIN)/pip install -q --disable-pip-version-check -r requirements-dev.txt -e .
 	@touch $@ .venv/.run
+
+.venv/.bench: .venv/.dev benchmarks/requirements.txt
+	$(BIN)/pip install -q --disable-pip-version-check -c requirements-dev.txt -r benchmarks/requirements.txt
+	@touch $@
