@@ -14,8 +14,10 @@ from bot.store.connection import Store, open_store
 T = TypeVar("T")
 
 
-def operate(command: Callable[[Settings, Store], Awaitable[T]]) -> T:
+def operate(command: Callable[[Settings, Store], Awaitable[T]], *, may_be_new: bool = False) -> T:
     async def run(settings: Settings) -> T:
+        if not (may_be_new or settings.redis_url or (settings.data_dir / "redis").is_dir()):
+            raise SetupError(f"There is no data in {settings.data_dir}. Set DATA_DIR or REDIS_URL as `serve` has it.")
         async with open_store(settings) as store:
             return await command(settings, store)
 

@@ -20,27 +20,31 @@ from bot.store.snapshot import snapshot
 
 
 def export(file: Path | None) -> None:
-    with _new_file(file) if file else nullcontext(sys.stdout.buffer) as output:
-        count = operate(lambda _, store: write_archive(output, _entries(store.redis)))
+    try:
+        with _new_file(file) if file and file.name != "-" else nullcontext(sys.stdout.buffer) as output:
+            count = operate(lambda _, store: write_archive(output, _entries(store.redis)))
+            output.flush()
+    except OSError as error:
+        raise SetupError(f"{file or 'Standard output'} cannot be written: {error.strerror}.") from None
     typer.echo(f"Exported {count:,} entries.", err=True)
 
 
 def import_(file: Path | None, overwrite: bool) -> None:
     try:
-        with file.open("rb") if file else nullcontext(sys.stdin.buffer) as lines:
+        with file.open("rb") if file and file.name != "-" else nullcontext(sys.stdin.buffer) as lines:
             entries = read_archive(lines)
     except OSError as error:
         raise SetupError(f"{file} cannot be read: {error.strerror}.") from None
-    replaced = operate(lambda _, store: restore(store.redis, entries, overwrite))
+    replaced = operate(lambda _, store: restore(store.redis, entries, overwrite), may_be_new=True)
     typer.echo(f"Imported {len(entries):,} entries." + (f" Overwritten: {replaced:,}." if overwrite else ""))
 
 
 async def _entries(redis: Redis) -> AsyncIterator[Entry]:
-    """A confirmed action may run here after this, so whoever imports it must look its key up before sending."""
+    """An action may still run here after this, so whoever imports it must look its key up before sending."""
     async for entry in snapshot(redis):
         if isinstance(entry, Hash) and entry.key.startswith("deskhand:proposal:"):
             proposal = Proposal.model_validate_json(entry.value["proposal"])
-            if proposal.state is State.CONFIRMED and not proposal.needs_approval:
+            if proposal.state is State.CONFIRMED or proposal.takes_clicks:
                 entry.value["proposal"] = proposal.model_copy(update={"maybe_sent": True}).model_dump_json()
         yield entry
 
@@ -48,16 +52,13 @@ async def _entries(redis: Redis) -> AsyncIterator[Entry]:
 @contextmanager
 def _new_file(path: Path) -> Iterator[IO[bytes]]:
     """Only its owner can read it, and it gets its name once it is whole and on disk."""
+    if path.exists():
+        raise SetupError(f"{path} exists. Name a new file, or remove that one.")
+    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".partial")
     try:
-        if path.exists():
-            raise SetupError(f"{path} exists. Name a new file, or remove that one.")
-        handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".partial")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                os.fsync(handle)
-            Path(partial).replace(path)
-        finally:
-            Path(partial).unlink(missing_ok=True)
-    except OSError as error:
-        raise SetupError(f"{path} cannot be written: {error.strerror}.") from None
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            os.fsync(handle)
+        Path(partial).replace(path)
+    finally:
+        Path(partial).unlink(missing_ok=True)

@@ -81,8 +81,8 @@ def _lists_work(entry: Entry) -> bool:
 
 
 def _is_merged(entry: Entry) -> bool:
-    """Replacing it would lose sight of work, or of writes, that the file does not know of."""
-    return _lists_work(entry) or entry.key == f"{DESK}keys"
+    """Replacing it would lose work, writes or notes that the file does not know of."""
+    return _lists_work(entry) or entry.key == f"{DESK}keys" or kind_of(entry.key).holds == "notes"
 
 
 async def _write(redis: Redis, entries: Sequence[Entry], how: str) -> list[str]:

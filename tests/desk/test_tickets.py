@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.scripted_model import call
+from tools.tickets.builtin import BuiltinDesk
 
 
 async def test_a_ticket_lives_its_whole_life_through_cards(office, alice, model):
@@ -99,3 +100,14 @@ async def test_cards_receipts_and_errors_follow_the_slack_locale(office, model):
 async def test_a_language_without_a_file_gets_english(office):
     jo = office.hire("Jo", locale="pt-BR")
     assert (await office.card_for(jo, "create_ticket", title="a", description="b")).buttons[0] == "Open ticket"
+
+
+async def test_a_ticket_that_the_system_did_not_record_as_theirs_is_no_plain_success(office, alice, monkeypatch):
+    real = BuiltinDesk.create
+
+    async def ownerless(*arguments):
+        return (await real(*arguments)).model_copy(update={"owners": frozenset()})
+
+    monkeypatch.setattr(BuiltinDesk, "create", ownerless)
+    await alice.click(await office.card_for(alice, "create_ticket", title="a", description="b"))
+    assert await alice.waits_for("did not record it as yours")

@@ -26,6 +26,10 @@ async def test_it_is_called_by_its_public_name(use):
         ("2 + 3 * 4 - -1", 15),
         ("0.1 + 0.2", 0.3),
         ("7 // 2 + 7 % 2 + 7 / 2", 7.5),
+        ("1234.56 - 1234", 0.56),
+        ("floor(4.35 * 100)", 435),
+        ("0.3 // 0.1 + 0.3 % 0.1", 3),
+        ("factorial(10 / 2)", 120),
         ("2 * 3^2", 18),
         ("2**64 + 1", 18446744073709551617),
         ("2**-2", 0.25),
@@ -47,7 +51,10 @@ async def test_arithmetic_comes_out_right(expression, result):
     [
         *[(large, "digits") for large in ("9**9**9", "pow(9, 9**9)", "factorial(10**9)", "10**200 * 10**200", "1e999")],
         *[(other, "Use numbers") for other in ("open('x')", "(1).real", "'a' * 9", "1 << 9", "[1]", "True", "x")],
-        *[(unclear, "Use numbers") for unclear in ("1,000 + 1", "15% of 80", "2²", "2 +", "(" * 240 + "1" + ")" * 240)],
+        *[
+            (unclear, "Use numbers")
+            for unclear in ("1,000 + 1", "15% of 80", "200*15%+3", "2²", "2 +", "(" * 240 + "1" + ")" * 240)
+        ],
         *[(undefined, "not defined") for undefined in ("sqrt(-1)", "(-8)**0.5", "sqrt()", "round(1, 10**9)")],
         ("1 / 0", "zero"),
     ],

@@ -3,6 +3,7 @@
 import errno
 import os
 
+import docx
 import pytest
 
 from tests.sources.files import read
@@ -195,3 +196,35 @@ async def test_a_real_handbook_comes_out_without_its_tags_and_redirects():
     found = await Folder(shared("sample-kb/gsa-tts/pages")).read()
     assert [type(each) for each in found] == [Article] * 52
     assert [each.source for each in found if "{%" in each.text or "%}" in each.text] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "Start code with ``` or ~~~ on a line.\n\nShown <!-- SECRET -->"),
+        ("a.html", "---\nlayout: page\n---\n<p>Shown {% comment %}SECRET{% endcomment %}</p>"),
+    ],
+)
+async def test_what_a_reader_never_sees_is_not_indexed(tmp_path, name, content):
+    (article,) = await read(tmp_path, {name: content})
+    assert ("Shown" in article.text, "SECRET" in article.text) == (True, False)
+
+
+async def test_text_that_a_word_style_hides_is_not_indexed(tmp_path):
+    document = docx.Document()
+    document.styles.add_style("Aside", 1).font.hidden = True
+    document.styles.add_style("Note", 1).base_style = document.styles["Aside"]
+    document.add_paragraph("Shown")
+    document.add_paragraph("SECRET", "Note")
+    document.save(tmp_path / "a.docx")
+    assert [article.text for article in await read(tmp_path, {})] == ["Shown"]
+
+
+async def test_a_link_or_unclosed_front_matter_does_not_publish_a_draft(tmp_path):
+    (tmp_path / "link.md").symlink_to("drafts/secret.md")
+    (tmp_path / "mounted.md").symlink_to("..2027/mounted.md")
+    files = {"drafts/secret.md": "Secret", "..2027/mounted.md": "Shown", "open.md": "---\ndraft: true\nSecret"}
+    assert await read(tmp_path, files) == [
+        Article("mounted", "mounted.md", "Shown"),
+        Skipped("open.md", "its front matter is never closed"),
+    ]

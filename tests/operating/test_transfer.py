@@ -242,3 +242,38 @@ def test_every_key_in_the_source_is_in_the_table():
     table = (ROOT / "bot" / "store" / "keys.py").read_text()
     assert len(families) > 20
     assert families - set(re.findall(r'Kind\("([a-z-]+)', table)) <= {"stops"}  # A channel, not a key.
+
+
+async def test_a_card_that_was_pressed_after_the_backup_is_not_sent_again(
+    closed_office, alice, deskhand, monkeypatch, capfd
+):
+    office = await closed_office.start()
+    card = await office.card_for(alice, "create_ticket", title="Mouse", description="Dead.")
+    await deskhand("export", "backup")
+    stale = card.snapshot()
+    await alice.click(card)
+    await alice.waits_for("Opened IT-1001")
+    await office.stop()
+    await office.redis.delete(*[key for key in await office.redis.keys() if ":desk:" not in key])
+    await deskhand("import", "backup")
+    monkeypatch.delattr(BuiltinDesk, "create")
+    await office.start()
+    office.slack.calls.clear()
+    await alice.click(stale)
+    await eventually(lambda: "Opened IT-1001" in str(office.calls("chat.update")))
+    assert "write_unclear" not in capfd.readouterr().err
+
+
+async def test_overwriting_keeps_notes_that_are_newer_than_the_file(closed_office, deskhand):
+    notebook = Notebook(closed_office.redis)
+    await notebook.add("U1", "old", "k1")
+    await deskhand("export", "backup")
+    await notebook.add("U1", "new", "k2")
+    await deskhand("import", "backup", "--overwrite")
+    assert len(await notebook.notes("U1")) == 2
+
+
+@pytest.mark.parametrize("command", [["export"], ["forget", "U0123456789"], ["report"]])
+async def test_a_folder_that_never_held_data_is_not_taken_for_an_empty_desk(deskhand, tmp_path, command):
+    with pytest.raises(SetupError, match="There is no data in"):
+        await deskhand(*command, redis_url=None, data_dir=tmp_path / "mistyped")

@@ -16,6 +16,7 @@ STORAGE = """<ac:structured-macro ac:name="toc" /><h2>Steps</h2>
 <ac:structured-macro ac:name="warning"><ac:parameter ac:name="title">Careful</ac:parameter>
 <ac:rich-text-body><p>Ends <time datetime="2030-01-31" />.</p></ac:rich-text-body></ac:structured-macro>
 <ac:structured-macro ac:name="show-if"><ac:rich-text-body><p>For admins</p></ac:rich-text-body></ac:structured-macro>
+<ac:adf-extension><ac:adf-node type="bodied-extension"/><ac:adf-fallback>Secret</ac:adf-fallback></ac:adf-extension>
 <ac:adf-extension><ac:adf-node type="panel"><ac:adf-content><p>Once</p></ac:adf-content></ac:adf-node>
 <ac:adf-fallback><div><p>Once</p></div></ac:adf-fallback></ac:adf-extension>
 <ac:task-list><ac:task><ac:task-id>1</ac:task-id><ac:task-status>incomplete</ac:task-status>

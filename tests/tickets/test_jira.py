@@ -120,3 +120,9 @@ async def test_the_doctor_names_a_missing_permission(bench, system, lack, told):
 
 async def test_the_doctor_names_a_wrong_project(bench):
     assert "no service project with the key" in await (await bench.connect(jira_project="nope")).complaints()
+
+
+async def test_a_description_that_the_portal_hides_is_not_shown(bench, system):
+    record = system.file(system.user(bench.ann.email), "New laptop", "For staff only")
+    del system.form["description"]
+    assert (await bench.run("get_ticket", ticket_id=f"IT-{record.number}"))["request"] == "New laptop"

@@ -98,3 +98,8 @@ async def test_a_poll_leaves_out_what_changed_hours_ago(bench, system):
 async def test_an_api_key_serves_in_place_of_oauth(bench):
     await bench.connect(servicenow_api_key="right", servicenow_client_id=None, servicenow_client_secret=None)
     assert await bench.listed() == []
+
+
+async def test_a_title_or_description_is_never_sent_as_a_script(bench, system):
+    record = system.record(await bench.file(title="javascript: error on login", description="javascript:1+1"))
+    assert not any(text.startswith("javascript:") for text in (record.title, record.entries[0].text))

@@ -3,10 +3,12 @@
 import ast
 import math
 import operator
+import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -14,16 +16,19 @@ from pydantic import Field
 from tools.registry import ToolError, tool
 
 DIGITS = 300
+Number = int | Fraction | float
+"""Decimals are kept as fractions, so that 0.3 // 0.1 is 3. Only functions such as `sqrt` give floats."""
 _SIGNS = str.maketrans(
     {"^": "**", "\N{MULTIPLICATION SIGN}": "*", "÷": "/", "\N{MINUS SIGN}": "-", "π": "pi", "\n": " "}
 )
 
 
-def _power(base: float, exponent: float) -> float:
-    if abs(base) > 1 and exponent * math.log10(abs(base)) > DIGITS:
+def _power(base: Number, exponent: Number) -> Number:
+    if (size := math.fabs(base)) > 1 and exponent * math.log10(size) > DIGITS:
         raise OverflowError
-    # Whole numbers stay exact. For the rest, `**` would answer a negative base with a complex number.
-    return base**exponent if isinstance(exponent, int) and exponent >= 0 else math.pow(base, exponent)
+    # Small whole powers stay exact. For the rest, `**` would answer a negative base with a complex number.
+    is_exact = isinstance(exponent, int) and (abs(exponent) <= 20 or (isinstance(base, int) and exponent > 0))
+    return Fraction(base) ** exponent if is_exact else math.pow(base, exponent)
 
 
 def _factorial(number: int) -> int:
@@ -32,10 +37,12 @@ def _factorial(number: int) -> int:
     return math.factorial(number)
 
 
-def _round(number: float, places: int = 0) -> float:
+def _round(number: Number, places: int = 0) -> Number:
     """Halves go up, as people expect. Python's own `round` takes 2.5 to 2, and 2.675 to 2.67."""
-    rounded = Decimal(str(number)).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, Context(prec=2 * DIGITS))
-    return float(rounded) if places > 0 else int(rounded)
+    rounded = Decimal(str(number if isinstance(number, int) else float(number))).quantize(
+        Decimal(1).scaleb(-places), ROUND_HALF_UP, Context(prec=2 * DIGITS)
+    )
+    return Fraction(rounded)
 
 
 _CONSTANTS = {"pi": math.pi, "e": math.e, "tau": math.tau}
@@ -43,7 +50,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
+    ast.Div: lambda left, right: Fraction(left) / Fraction(right),
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
     ast.Pow: _power,
@@ -77,6 +84,8 @@ async def calculator(expression: Annotated[str, Field(min_length=1, max_length=5
         plain = "".join(
             unicodedata.normalize("NFKC", c) if unicodedata.east_asian_width(c) == "F" else c for c in expression
         )
+        if re.search(r"%\s*[-+]", plain):  # "15% + 3" is a percentage, and would be read as a remainder.
+            raise SyntaxError
         result = _value(ast.parse(plain.translate(_SIGNS), mode="eval").body)
     except ZeroDivisionError:
         raise ToolError("invalid_arguments", "That divides by zero.") from None
@@ -86,17 +95,17 @@ async def calculator(expression: Annotated[str, Field(min_length=1, max_length=5
         raise ToolError("invalid_arguments", "A function was given values that it is not defined for.") from None
     except (SyntaxError, RecursionError, MemoryError):  # The last is how the parser says "nested too deeply".
         raise ToolError("invalid_arguments", _USAGE) from None
-    if isinstance(result, float):
-        result = float(f"{result:.15g}")  # So that 0.1 + 0.2 is 0.3.
-        return Calculated(int(result) if result.is_integer() and abs(result) < 1e15 else result)
-    return Calculated(result)
+    if isinstance(result, int):
+        return Calculated(result)
+    shown = float(f"{float(result):.15g}")
+    return Calculated(int(shown) if shown.is_integer() and abs(shown) < 1e15 else shown)
 
 
-def _value(node: ast.expr) -> float:
-    value: float
+def _value(node: ast.expr) -> Number:
+    value: Number
     match node:
         case ast.Constant(int() | float() as number) if not isinstance(number, bool):
-            value = number
+            value = Fraction(repr(number)) if math.isfinite(number) else number
         case ast.Name(name) if name in _CONSTANTS:
             value = _CONSTANTS[name]
         case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
@@ -109,4 +118,6 @@ def _value(node: ast.expr) -> float:
             raise SyntaxError
     if abs(value) >= 10**DIGITS:
         raise OverflowError
-    return value
+    if isinstance(value, Fraction) and value.denominator >= 10**DIGITS:
+        return float(value)
+    return int(value) if isinstance(value, Fraction) and value.denominator == 1 else value

@@ -43,11 +43,12 @@ def files_under(folder: Path) -> Iterator[File | Skipped]:
             name = f"{file.name}/{printable(entry.name)}".removeprefix("/")
             if not entry.is_symlink():
                 waiting.appendleft((File(name, file.path / entry.name), entry.is_dir()))
-            elif (target := _real(file.path / entry.name)).is_relative_to(root):
+            elif not (target := _real(file.path / entry.name)).is_relative_to(root):
+                yield Skipped(name, "it is a link that leads out of the folder")
+            # A Kubernetes volume shows all its files through links into a folder such as `..2027_01_02`.
+            elif not any(_is_hidden(part) and part[:2] != ".." for part in target.relative_to(root).parts):
                 # Links go last, so that a file with two names is known by its real one.
                 waiting.append((File(name, target), os.path.isdir(target)))  # noqa: PTH112 (it never raises)
-            else:
-                yield Skipped(name, "it is a link that leads out of the folder")
 
 
 def unreadable(name: str, error: OSError) -> Skipped:
@@ -60,8 +61,11 @@ def printable(name: str | Path) -> str:
 
 def _on_show(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
-        shown = (e for e in entries if not e.name.startswith(HIDDEN_PREFIXES) and e.name.lower() not in HIDDEN_NAMES)
-        return sorted(shown, key=lambda entry: entry.name)
+        return sorted((entry for entry in entries if not _is_hidden(entry.name)), key=lambda entry: entry.name)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(HIDDEN_PREFIXES) or name.lower() in HIDDEN_NAMES
 
 
 def _real(path: Path) -> Path:

@@ -88,10 +88,15 @@ class Jira:
         return await self._request(issue) if issue else None
 
     async def comments(self, ticket: Ticket) -> list[Comment]:
-        fields = (await self._http.get(f"{API}/issue/{ticket.ref}", {"fields": "description,created,reporter"}))[
-            "fields"
-        ]
-        asker, text = (fields.get("reporter") or {}).get("displayName"), plain(from_document(fields.get("description")))
+        issue, request = await asyncio.gather(
+            self._http.get(f"{API}/issue/{ticket.ref}", {"fields": "description,created,reporter"}),
+            self._http.get(f"{DESK_API}/request/{ticket.ref}"),
+        )
+        fields = issue["fields"]
+        # Where the portal hides the description, staff may keep notes in it.
+        in_portal = any(field["fieldId"] == "description" for field in request.get("requestFieldValues") or [])
+        text = plain(from_document(fields.get("description"))) if in_portal else ticket.title
+        asker = (fields.get("reporter") or {}).get("displayName")
         comments = [Comment(id="request", author=asker, text=text, at=fields["created"], own=True)]
         async for row in self._comment_rows(ticket):
             if row.get("jsdPublic") is True and not row.get("visibility"):

@@ -68,10 +68,7 @@ class RemoteDesk:
     async def create(self, author: Author, title: str, description: str, key: str) -> Ticket:
         # Other writes follow a read. Without one, an outage would end in "unknown" instead of "it is down".
         await self._plainly(self._system.ping())
-        ticket = await self._plainly(self._system.create(author, title, description, key))
-        if author.account not in ticket.owners:
-            log.warning("ticket_made_without_its_requester", key=key)
-        return ticket
+        return await self._plainly(self._system.create(author, title, description, key))
 
     async def comment(self, ticket: Ticket, author: Author, text: str, key: str) -> None:
         await self._plainly(self._system.comment(ticket, author, text, key))

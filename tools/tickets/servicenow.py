@@ -8,7 +8,7 @@ from typing import Any
 from tools.findings import Finding
 from tools.http import Http, HttpError, UnclearWrite
 from tools.tickets.desk import LIST_LIMIT, Author, Comment, Moved, Ticket
-from tools.tickets.marks import keys_in, marked, plain, read_comment, relayed
+from tools.tickets.marks import defused, keys_in, marked, plain, read_comment, relayed
 from tools.tickets.numbering import Numbering
 from tools.tickets.servicenow_journal import Journal, as_entry, moment, with_ids
 from tools.tickets.servicenow_table import Row, Table
@@ -88,7 +88,7 @@ class ServiceNow:
 
     async def create(self, author: Author, title: str, description: str, key: str) -> Ticket:
         # The key is in the description too, in case the account may not write `correlation_id`.
-        text = as_entry(marked(description, key))
+        title, text = (defused(each, r"^\s*javascript:") for each in (title, as_entry(marked(description, key))))
         values = {"caller_id": author.account, "short_description": title, "description": text, "correlation_id": key}
         return self._ticket(await self._incidents.insert({**self._instance.create_fields, **values}, COLUMNS))
 

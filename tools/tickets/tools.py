@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tools.registry import Caller, Function, Key, Preview, ToolError, tool
-from tools.tickets.desk import Comment, Desk, Ticket
+from tools.tickets.desk import Author, Comment, Desk, Ticket
 from tools.tickets.ownership import author_of, own_ticket, own_tickets
 from tools.tickets.watches import Watches
 
@@ -17,6 +17,7 @@ COMMENTS_SHOWN = 10
 TicketId = Annotated[str, Field(min_length=1, max_length=40)]
 Title = Annotated[str, Field(min_length=1, max_length=TITLE_LIMIT)]
 Text = Annotated[str, Field(min_length=1, max_length=TEXT_LIMIT)]
+Effect = Literal["done", "already", "ownerless"]
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,12 @@ class TicketInFull:
 class Receipt:
     """The number and the effect, and nothing from inside the ticket: a whole channel may read it."""
 
-    outcome: Literal["done", "already"]
+    outcome: Effect
     ticket_id: str
     url: str | None
 
 
-def _receipt(ticket: Ticket, outcome: Literal["done", "already"] = "done") -> Receipt:
+def _receipt(ticket: Ticket, outcome: Effect = "done") -> Receipt:
     return Receipt(outcome, ticket.id, ticket.url)
 
 
@@ -65,11 +66,16 @@ async def _preview(caller: Caller, desk: Desk, ticket_id: str) -> Preview:
     return Preview(subject=ticket.id, detail=ticket.title, arguments={"ticket_id": ticket.id})
 
 
+async def _filed(watches: Watches, ticket: Ticket, author: Author) -> Receipt:
+    """A system can make the ticket, and silently leave out whose it is."""
+    await watches.start(ticket, author.caller)
+    return _receipt(ticket, "done" if author.account in ticket.owners else "ownerless")
+
+
 async def _created(caller: Caller, desk: Desk, watches: Watches, key: Key) -> Receipt | None:
-    ticket = await desk.created(await author_of(desk, caller), key)
-    if ticket:
-        await watches.start(ticket, caller)
-    return _receipt(ticket) if ticket else None
+    author = await author_of(desk, caller)
+    ticket = await desk.created(author, key)
+    return await _filed(watches, ticket, author) if ticket else None
 
 
 def _written(leaves_open: bool | None) -> Function:
@@ -90,9 +96,8 @@ async def create_ticket(
     caller: Caller, desk: Desk, watches: Watches, key: Key, title: Title, description: Text
 ) -> Receipt:
     """Propose a new ticket. The description gives the problem and what was already tried."""
-    ticket = await desk.create(await author_of(desk, caller), title, description, key)
-    await watches.start(ticket, caller)
-    return _receipt(ticket)
+    author = await author_of(desk, caller)
+    return await _filed(watches, await desk.create(author, title, description, key), author)
 
 
 @tool(shareable=True, links=True, preview=_preview, look_up=_written(None))

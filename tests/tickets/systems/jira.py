@@ -116,6 +116,7 @@ class Jira(Hosted):
             "serviceDeskId": "3",
             "requestTypeId": "25",
             "reporter": self._user(record.owner),
+            "requestFieldValues": [{"fieldId": name, "label": name} for name in self.form],
             "currentStatus": {"status": name, "statusCategory": category},
             "_links": {"web": f"{self.url}{GATEWAY}/servicedesk/customer/portal/8/IT-{record.number}"},
         }

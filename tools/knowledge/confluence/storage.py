@@ -34,8 +34,8 @@ def storage_to_markdown(storage: str, *, url: str, wiki: str, space: str) -> str
     for macro in page.find_all(MACROS):
         _open_macro(macro)
     for extension in page.find_all("ac:adf-extension"):  # It holds its content twice.
-        fallback = extension.find("ac:adf-fallback")
-        extension.replace_with(fallback or "")
+        is_an_apps = extension.find("ac:adf-node", type=re.compile("extension", re.IGNORECASE))  # Like other macros.
+        extension.replace_with("" if is_an_apps else extension.find("ac:adf-fallback") or "")
     for link in page.find_all("ac:link"):
         _as_anchor(link, wiki, space)
     for picture in page.find_all("ac:image"):

@@ -11,6 +11,7 @@ class Document:
     text: str
     title: str = ""
     url: str = ""
+    has_front_matter: bool = False
 
 
 class Unusable(Exception):

@@ -6,9 +6,9 @@ import re
 # runs to the end of the text or has a limit, so that no file takes quadratic time.
 MARKUP = re.compile(
     r"""
-    (?=[`~{<\]]|href=|data:) (?:  # This look ahead is only for speed.
-    (?P<code> (?P<fence>`{3,}+|~{3,}+) .*? (?:(?P=fence)|\Z)
-            | (?P<ticks>`{1,2}+) (?:(?!\n\n).){1,500}? (?P=ticks) )
+    (?=[`~{<\]]|^[ \t>]|href=|data:) (?:  # This look ahead is only for speed.
+    (?P<code> ^[ \t>]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+) .*? (?:(?P=fence)|\Z)
+            | (?<!`)(?P<ticks>`{1,2}+)(?!`) (?:(?!\n\n).){1,500}? (?P=ticks) )
   | \{%-?\s*(?P<verbatim>raw|highlight)\b[^%]{0,80}%\} (?P<quoted>.*?) (?:\{%-?\s*end(?P=verbatim)\s*-?%\}|\Z)
   | \{%-?\s*comment\s*-?%\} .*? (?:\{%-?\s*endcomment\s*-?%\}|\Z)
   | ^<!-- .*? (?:-->|\Z)

@@ -27,15 +27,18 @@ def read_text(data: bytes) -> Document | None:
     if "\0" in text:  # English in UTF-16 with no byte-order mark happens to be valid UTF-8.
         raise Unusable(NOT_UTF8)
     # Pasted text has no-break spaces, after which `#` is no heading and `1.` no step.
-    fields, text = _split_front_matter(text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
+    whole = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    fields, text = _split_front_matter(whole)
     if _is_draft(fields) or "redirect_to" in fields:
         return None
     title = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), fields.get("title", ""))
-    return Document(text, title, fields.get("url") or fields.get("permalink", ""))
+    return Document(text, title, fields.get("url") or fields.get("permalink", ""), has_front_matter=text != whole)
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
     if not (match := FRONT_MATTER.match(text)):
+        if re.match(r"\s*(---|\+\+\+)[ \t]*\n[a-z_]+ ?[:=] ", text):  # It may have said `draft`.
+            raise Unusable("its front matter is never closed")
         return {}, text
     language = "YAML" if match[1] == "---" else "TOML"
     try:

@@ -47,11 +47,24 @@ def _xml_parts(data: bytes) -> dict[str, bytes]:
 
 def _prepared(body: Element, numbering: Element, styles: Element) -> bytes:
     """Mammoth shows hidden text, and starts again at 1 after a picture between two steps."""
-    for run in body.iter(f"{W}r"):
-        if (hidden := run.find(f"{W}rPr/{W}vanish")) is not None and hidden.get(f"{W}val") not in ("0", "false"):
-            run.clear()
+    by_id = {style.get(f"{W}styleId"): style for style in styles.iter(f"{W}style")}
+    for paragraph in body.iter(f"{W}p"):
+        for run in paragraph.iter(f"{W}r"):
+            if _is_hidden(run, [_value(run, "rPr/rStyle"), _value(paragraph, "pPr/pStyle")], by_id):
+                run.clear()
     _bookmark_steps(body, numbering, styles)
     return bytes(tostring(body))
+
+
+def _is_hidden(run: Element, uses: list[str | None], styles: dict[str | None, Element]) -> bool:
+    """The nearest word decides: the run's own, then that of its styles and of those that they are based on."""
+    holders = [run]
+    for name in uses:
+        while (style := styles.get(name)) is not None and style not in holders:
+            holders.append(style)
+            name = _value(style, "basedOn")
+    marks = (mark for holder in holders if (mark := holder.find(f"{W}rPr/{W}vanish")) is not None)
+    return next((mark.get(f"{W}val") not in ("0", "false") for mark in marks), False)
 
 
 def _bookmark_steps(body: Element, numbering: Element, styles: Element) -> None:
