@@ -64,6 +64,14 @@ class Proposals:
             await self.settle(id)
         return moved
 
+    async def move_try(self, seen: Proposal, to: State, **changes: Any) -> Proposal | None:
+        """Moves it only if nothing was sent since `seen`: a worker that was paused must not decide a later try."""
+
+        def allowed(proposal: Proposal) -> bool:
+            return proposal.sent_at == seen.sent_at and proposal.can_move(to, by="")
+
+        return await self._change(seen.id, allowed, {"state": to, **changes}, by="")
+
     async def amend(self, id: str, **changes: Any) -> Proposal | None:
         return await self._change(id, lambda _: True, changes, by="")
 

@@ -98,6 +98,7 @@ class Inbox:
         self._lease = lease
         self._agenda = Agenda(redis, "deskhand:lanes", lease)
         self._fence = Guarded(redis, "epoch")
+        self._same_batch = Guarded(redis, "id")
         self._quarantine = asyncio.Lock()
         self._put = redis.register_script(_PUT)
         self._take = redis.register_script(_TAKE)
@@ -171,9 +172,18 @@ class Inbox:
             async with self._apart(batch):
                 await self._attempt(batch, handler)
         except INTERRUPTIONS:
-            await batch.write(_forgiving(batch), ("HINCRBY", batch.key, "interruptions", 1))
+            await self._interrupted(batch)
+            raise
+        except LeaseLost:
+            # This worker was only slow or paused. But a batch that stalls every worker must strike out in the end.
+            if batch.interruptions < MOST_INTERRUPTIONS:
+                await self._interrupted(batch)
             raise
         await batch.write(("HDEL", batch.key, "items"))
+
+    async def _interrupted(self, batch: Batch) -> None:
+        writes = [_forgiving(batch), ("HINCRBY", batch.key, "interruptions", 1)]
+        await self._jobs.despite_restart(lambda: self._same_batch.write(batch.key, batch.id, writes))
 
     @asynccontextmanager
     async def _apart(self, batch: Batch) -> AsyncIterator[None]:

@@ -21,8 +21,8 @@ Handler = Callable[[str], Awaitable[None]]
 Chore = Callable[[], Awaitable[None]]
 ADD_SECONDS = 5
 ADDS_AT_ONCE = 32
-HAND_BACK_TRIES = 20
-HAND_BACK_PAUSE = 0.25
+RESTART_TRIES = 20
+RESTART_PAUSE = 0.25
 READ_SECONDS = 65  # pydocket sets no read timeout, and one of its reads blocks for a minute by design.
 FORGET_WORKERS_AFTER = 8  # Leases.
 
@@ -69,7 +69,8 @@ class Jobs:
         async def run(job: Annotated[str, OneAtATime(1)]) -> None:
             kind, _, subject = job.partition(" ")
             if not await self._attempt(kind, lambda: self._handlers[kind](subject)):
-                await self._hand_back(kind, subject)
+                await asyncio.sleep(0 if self.stopping else RESTART_PAUSE)
+                await self.despite_restart(lambda: self.add(kind, subject))
 
         self._run = run
         docket.register(run)
@@ -119,6 +120,16 @@ class Jobs:
             with suppress(asyncio.CancelledError):
                 await running
 
+    async def despite_restart(self, write: Callable[[], Awaitable[object]]) -> object:
+        """Waits out a restart of Redis, for a write that saves the work a wait or a strike."""
+        for _ in range(RESTART_TRIES):
+            if self.stopping:
+                break
+            with suppress(RedisGone):
+                return await write()
+            await asyncio.sleep(RESTART_PAUSE)
+        return await write()
+
     def stop(self, grace: float) -> None:
         """Jobs get `grace` seconds to finish. What is left is handed to the next worker."""
         self.stopping = True
@@ -128,16 +139,6 @@ class Jobs:
     async def _add(self, job: str, key: str) -> None:
         async with asyncio.timeout(ADD_SECONDS), self._adding:
             await self._docket.add(self._run, key=key)(job)
-
-    async def _hand_back(self, kind: str, subject: str) -> None:
-        """It waits out a restart of Redis, which is quicker than the job's agenda, and some jobs have none."""
-        for _ in range(HAND_BACK_TRIES):
-            if self.stopping:
-                break
-            await asyncio.sleep(HAND_BACK_PAUSE)
-            with suppress(RedisGone):
-                return await self.add(kind, subject)
-        return await self.add(kind, subject)
 
     async def _forget_workers(self, lease: float) -> None:
         docket, idle = self._docket, int(FORGET_WORKERS_AFTER * lease * 1000)

@@ -47,6 +47,13 @@ class Posts:
 
     async def post(self, place: Place, post: Post, *, maybe_sent: bool = False) -> str:
         """Returns the message's `ts`. `maybe_sent` says that an earlier attempt may have posted it."""
+        try:
+            return await self._post(place, post, maybe_sent)
+        except LeaseLost:  # However long this worker was paused, any copy of its own is looked for.
+            await self.doubts.note(Doubt(place, post.marker))
+            raise
+
+    async def _post(self, place: Place, post: Post, maybe_sent: bool) -> str:
         for delay in (*LOOK_AFTER, None):
             found = await self.find(place, post.marker) if maybe_sent else None
             try:
@@ -114,9 +121,5 @@ class Posts:
             **post.content,
         )
         if self.api.guard and time.monotonic() - began > SLOW_SECONDS:
-            try:
-                await self.api.guard()
-            except LeaseLost:  # However long this worker was paused, its copy is looked for.
-                await self.doubts.note(Doubt(place, post.marker))
-                raise
+            await self.api.guard()
         return str(sent["ts"])

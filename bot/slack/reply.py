@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from bot.queue.batch import Batch
+from bot.queue.batch import Batch, LeaseLost
 from bot.slack import blocks
 from bot.slack.api import Json, SlackDown, SlackRefused
 from bot.slack.budget import StreamBudget
@@ -38,8 +38,10 @@ class Reply:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
         await self.stream.abandon()
+        if kind is LeaseLost:  # The successor may be long done, and knows nothing of what this worker just opened.
+            await self.stream.look_later()
 
     async def finish(self, answer: Answer) -> None:
         await self.stream.end()
@@ -48,7 +50,7 @@ class Reply:
         finally:
             if "opening" in self._batch.notes and not self._stopped_cleanly:
                 await self.stream.set_status("active")
-        if "opening" in self._batch.notes and self.stream.in_doubt:
+        if self.stream.in_doubt:
             await self.stream.look_later()
 
     async def _show(self, answer: Answer) -> None:
@@ -95,6 +97,7 @@ class Reply:
         ours = await self._posts.markers(self._place)
         if any(found == marker for _, found in ours):
             return next(ts for ts, found in ours if found == marker)
-        # Only the latest will do: an earlier turn's stray would put this answer above that turn's.
-        ts, found = ours[-1] if ours else ("0", None)
+        # Only the latest answer will do: an earlier turn's stray would put this one above that turn's.
+        answers = [(ts, found) for ts, found in ours if found is None or found.endswith("-0")]
+        ts, found = answers[-1] if answers else ("0", None)
         return ts if found is None and float(ts) > float(opening) - CLOCK_SLACK else None

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any, Literal
 
-from bot.queue.batch import Batch, LeaseLost
+from bot.queue.batch import Batch
 from bot.slack.api import Json, SlackDown, SlackRefused
 from bot.slack.budget import StreamBudget
 from bot.slack.doubts import Doubt
@@ -65,7 +65,7 @@ class Stream:
             await self._task
 
     async def abandon(self) -> None:
-        if self._task and not self._task.done():
+        if self._task:
             self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)
 
@@ -90,19 +90,13 @@ class Stream:
             self._budget.sessions_refused(refusal.code)
 
     async def look_later(self) -> None:
-        await self._doubts.note(Doubt(self._place, f"{self._batch.id}-0", streamed=True))
+        if "opening" in self._batch.notes:
+            await self._doubts.note(Doubt(self._place, f"{self._batch.id}-0", streamed=True))
 
     async def _run(self) -> None:
         if not await self._budget.take("stream") or self._ended.is_set():
             return
         await self._batch.note("opening", str(time.time()))
-        try:
-            await self._flow()
-        except LeaseLost:  # The successor may be long done, and knows nothing of what this worker just opened.
-            await self.look_later()
-            raise
-
-    async def _flow(self) -> None:
         await self.set_status("processing")
         await self._has_news.wait()
         if self._ended.is_set():

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from aiohttp import web
 
+from bot.agent import notes
 from bot.playground.faults import Fault
 from bot.playground.server import StandIn
 from tests.support.model_rules import conversation_faults
@@ -18,6 +19,7 @@ from tests.tickets.systems.zendesk import Zendesk
 LONGEST_STALL = 12  # Past the ten seconds after which Deskhand gives up on a call to Slack.
 TOOL_SECONDS = 4
 SETTLE_SECONDS = 6
+END_OF_CONTEXT = notes.EARLIER_IN_THREAD.rpartition("\n")[2]
 TAG = re.compile(r"(?:msg|secret)\d+")
 REQUEST = re.compile(r"\b(say|look|note|file) (msg\d+) on (\d+)")
 
@@ -127,7 +129,8 @@ class Blabbermouth(ScriptedModel):
         if strikes("model server_error"):
             return [error(500)]
         stall = chance.uniform(1, LONGEST_STALL) if strikes("model stall", 0.5) else 0.0
-        asked = REQUEST.findall(next(m["content"] for m in reversed(body["messages"]) if m["role"] == "user"))
+        latest = next(m["content"] for m in reversed(body["messages"]) if m["role"] == "user")
+        asked = REQUEST.findall(latest.rpartition(END_OF_CONTEXT)[2])
         calls = [_call(index, *request) for index, request in enumerate(each for each in asked if each[0] != "say")]
         if calls and body["messages"][-1]["role"] == "user":
             return [stall + chance.uniform(0.05, 0.2), raw([chunk("tool_calls", tool_calls=calls)]).data]

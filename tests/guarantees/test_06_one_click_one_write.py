@@ -1,6 +1,7 @@
 """The proposal's id is the idempotency key. After a crash or timeout it is looked up, never sent again blind."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
@@ -138,3 +139,15 @@ async def test_an_outcome_that_stays_unknown_is_reported_so(card, alice, writes,
     await alice.click(card)
     assert (await alice.waits_for("could not find out whether")).buttons == []
     assert len(writes.keys) == 1
+
+
+async def test_a_sender_whose_time_is_up_sends_nothing_even_if_a_library_swallows_the_cancellation(card, alice, writes):
+    async def deaf(write):
+        with suppress(asyncio.CancelledError):
+            await asyncio.sleep(60)
+        await asyncio.sleep(0.05)
+        await write()
+
+    writes.faults.append(deaf)
+    await alice.click(card)
+    await alice.waits_for("did not get through")

@@ -7,6 +7,7 @@ import pytest
 from bot.playground.faults import Fault
 from bot.slack import api, posts
 from tests.support.people import eventually
+from tests.support.relay import Relay
 from tests.support.scripted_model import call
 from tools.tickets.builtin import BuiltinDesk
 
@@ -120,3 +121,41 @@ async def test_a_follow_up_between_a_late_mention_and_an_early_one_is_answered(o
     await office.slack.deliver(root.events[0], retry=2)
     await office.idle()
     assert model.requests[-1]["messages"][-1]["content"].endswith("two")
+
+
+async def test_a_worker_that_comes_back_long_after_its_successor_has_its_own_card_put_right(
+    closed_office, redis_url, alice, model, monkeypatch
+):
+    monkeypatch.setattr(api, "CALL_SECONDS", 10)
+    async with Relay(redis_url) as relay:
+        office = await closed_office.start(redis_url=relay.url, streams_per_minute=0, **QUICK)
+        lands = held(office, "chat.postMessage")
+        model.will(call("create_ticket", title="Mouse", description="Dead."))
+        await alice.dm("a ticket please")
+        await eventually(lambda: office.calls("chat.postMessage"))
+        relay.cut()
+        await office.start(streams_per_minute=0, **QUICK)
+        await alice.waits_for("OK.")
+
+        async def all_looks_are_over():
+            return not await office.redis.exists("deskhand:doubts", "deskhand:proposals")
+
+        await eventually(all_looks_are_over)
+        relay.up = True
+        lands.set()
+        assert (await alice.waits_for("Withdrawn")).buttons == []
+        await office.stop()
+
+
+async def test_a_rerun_takes_over_its_unheard_stream_even_below_its_own_card(office, alice, model):
+    lands, goes_on = held(office, "chat.startStream"), asyncio.Event()
+    model.will(["Half an ans ", asyncio.Event()], [goes_on, call("create_ticket", title="Mouse", description="d")])
+    await alice.dm("a ticket please")
+    await eventually(lambda: office.calls("chat.startStream"))
+    await office.restart()
+    lands.set()
+    await eventually(alice.sees)
+    goes_on.set()
+    await office.idle()
+    reply, card = alice.sees()
+    assert (reply.shown, len(card.buttons)) == ("OK.", 2)

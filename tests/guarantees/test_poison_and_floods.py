@@ -42,7 +42,7 @@ async def test_a_message_that_always_times_out_gets_an_apology_and_frees_its_thr
             raise TimeoutError
 
     on_poison(monkeypatch, time_out)
-    office = await closed_office.start(lease_seconds=0.2)
+    office = await closed_office.start(lease_seconds=0.4)
     asked = await alice.dm("poison")
     await eventually(lambda: office.redis.keys("deskhand:lane:*:taken"))
     await alice.dm("hello", asked)
@@ -52,7 +52,7 @@ async def test_a_message_that_always_times_out_gets_an_apology_and_frees_its_thr
 
 
 async def test_an_outage_of_any_length_gives_nothing_up(closed_office, alice, impatient):
-    office = await closed_office.start(lease_seconds=0.2, streams_per_minute=0)
+    office = await closed_office.start(lease_seconds=0.4, streams_per_minute=0)
     office.slack.fail("chat.postMessage", Fault.SERVER_ERROR, None)
     await alice.dm("hello")
     await eventually(lambda: sum(SORRY in call["text"] for call in office.calls("chat.postMessage")) >= 4)
@@ -63,7 +63,7 @@ async def test_an_outage_of_any_length_gives_nothing_up(closed_office, alice, im
 
 
 async def test_where_a_thread_takes_no_post_the_apology_goes_to_the_dm(closed_office, alice, impatient):
-    office = await closed_office.start(lease_seconds=0.2, streams_per_minute=0)
+    office = await closed_office.start(lease_seconds=0.4, streams_per_minute=0)
     office.slack.fail("chat.postMessage", Fault.SERVER_ERROR, None, lambda call: call["channel"] == office.help.id)
     await alice.mention(office.help, "hello")
     await alice.waits_for(SORRY, alice.dm_channel)
@@ -138,15 +138,17 @@ async def test_a_worker_whose_connections_go_silent_connects_again(redis_url, mo
                 pass
 
 
-async def test_the_queue_forgets_workers_that_are_gone(closed_office, alice):
+async def test_the_queue_forgets_workers_that_are_gone(closed_office, alice, monkeypatch):
+    monkeypatch.setattr(jobs, "FORGET_WORKERS_AFTER", 1)
+
     async def known():
         return await closed_office.redis.xinfo_consumers("deskhand:jobs:lanes:stream", "docket-workers")
 
-    office = await closed_office.start(lease_seconds=0.1)
+    office = await closed_office.start(lease_seconds=0.6)
     await alice.waits_for("OK.", await alice.dm("one"))
     await office.idle()
     (gone,) = await known()
-    await office.restart(lease_seconds=0.1)
+    await office.restart(lease_seconds=0.6)
 
     async def forgotten():
         return gone["name"] not in json.dumps(await known())
@@ -167,3 +169,24 @@ async def test_a_dead_workers_job_does_not_wait_for_its_own_slot(closed_office, 
         await redis.zadd(slot, {job[b"key"]: time.time() + 60})
     await office.start(receive=False, lease_seconds=0.4)
     await alice.waits_for("OK.")
+
+
+@pytest.mark.parametrize("mishap", ["lease lost", "redis away"])
+async def test_a_worker_that_lives_on_takes_its_strike_back(closed_office, redis_url, alice, monkeypatch, mishap):
+    strikes = []
+
+    async def once(scene):
+        strikes.append(scene.batch.strikes)
+        if len(strikes) == 1 and mishap == "lease lost":
+            await office.redis.hset(scene.batch.key, "epoch", "another worker's")
+        elif len(strikes) == 1:
+            relay.cut()
+            asyncio.get_running_loop().call_later(0.2, setattr, relay, "up", True)
+
+    on_poison(monkeypatch, once)
+    async with Relay(redis_url) as relay:
+        office = await closed_office.start(redis_url=relay.url, streams_per_minute=0, lease_seconds=1)
+        await alice.dm("my mouse is dead")
+        await alice.waits_for("OK.")
+        await office.stop()
+    assert strikes == [0, 0]

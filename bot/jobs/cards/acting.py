@@ -1,6 +1,8 @@
 """Runs a confirmed action once, and finds out what happened when the sender could not."""
 
+import asyncio
 import time
+from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +39,7 @@ class Acting:
         except Exception as error:
             return await self._fail(proposal, as_tool_error(proposal.tool, error))
         # Only the worker that makes this move sends.
-        running = await self.proposals.move(proposal.id, State.RUNNING, sent_at=time.time())
+        running = await self.proposals.move_try(proposal, State.RUNNING, sent_at=time.time())
         if running and found is not None:
             await self._succeed(running, found)
         elif running:
@@ -53,7 +55,7 @@ class Acting:
         except Exception as error:
             log.warning("look_up_failed", key=proposal.id, error=error)
             if isinstance(error, NotImplementedError) or quiet_for > LOOKS_BEFORE_UNKNOWN * self.settle_seconds:
-                await self.proposals.move(proposal.id, State.UNKNOWN)
+                await self.proposals.move_try(proposal, State.UNKNOWN)
             return
         if found is not None:
             await self._succeed(proposal, found)
@@ -63,9 +65,9 @@ class Acting:
 
     async def _send(self, proposal: Proposal, call: Call, caller: Caller) -> None:
         try:
-            if time.time() - (proposal.sent_at or 0) > self.toolbox.timeout:
+            if (left := (proposal.sent_at or 0) + self.toolbox.timeout - time.time()) <= 0:
                 raise TimeoutError  # This worker was paused, and its successors count on the silence.
-            result = await self.toolbox.run(call, caller, proposal.id)
+            result = await _strictly_within(left, self.toolbox.run(call, caller, proposal.id))
         except ToolError as error:
             await self._fail(proposal, error)
         except Exception as error:
@@ -79,4 +81,19 @@ class Acting:
 
     async def _fail(self, proposal: Proposal, error: ToolError, **changes: Any) -> None:
         failure = Failure(code=error.code, message=error.message, phrase=error.phrase)
-        await self.proposals.move(proposal.id, State.FAILED, failure=failure, **changes)
+        await self.proposals.move_try(proposal, State.FAILED, failure=failure, **changes)
+
+
+async def _strictly_within(seconds: float, work: Coroutine[Any, Any, Any]) -> Any:
+    """Cancels until the work ends. Once is not enough: Python 3.11's `wait_for`, which redis-py uses, can swallow a
+    cancellation, and a worker that wakes from a pause would then send a write that was long since given up for lost.
+    """
+    task = asyncio.create_task(work)
+    try:
+        await asyncio.wait([task], timeout=seconds)
+    finally:
+        while task.cancel():
+            await asyncio.wait([task], timeout=0)
+    if task.cancelled():
+        raise TimeoutError
+    return task.result()

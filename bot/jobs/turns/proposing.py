@@ -8,6 +8,7 @@ from bot.approvals.proposal import Proposal, State
 from bot.approvals.proposals import Proposals
 from bot.jobs.cards.outcomes import outcome_turn
 from bot.jobs.turns.scene import Scene
+from bot.queue.batch import LeaseLost
 from bot.slack.api import SlackDown, SlackRefused
 from bot.slack.boards import Boards
 from bot.slack.cards import card, fits
@@ -39,6 +40,10 @@ class Proposing:
         except SlackRefused:
             await self.proposals.move(proposal.id, State.WITHDRAWN)
             raise ToolError("tool_failed", notes.FAILED) from None
+        except LeaseLost:  # The successor withdrew it, perhaps before there was a card to show that.
+            await self.proposals.amend(proposal.id)
+            await self.proposals.settle(proposal.id)
+            raise
         except SlackDown:
             await self.boards.expect(scene.place, proposal.id)
             await self.proposals.amend(proposal.id, card_owed=True)
