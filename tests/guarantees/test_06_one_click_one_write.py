@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import pytest
 
+from bot.jobs.turns.proposing import Proposing
 from tests.support.people import eventually
-from tests.support.scripted_model import chunk, raw
+from tests.support.scripted_model import call, chunk, raw
 from tools import ToolError
 from tools.tickets.builtin import BuiltinDesk
 
@@ -151,3 +152,37 @@ async def test_a_sender_whose_time_is_up_sends_nothing_even_if_a_library_swallow
     writes.faults.append(deaf)
     await alice.click(card)
     await alice.waits_for("did not get through")
+
+
+async def test_a_retry_pressed_just_as_a_rerun_proposes_again_leaves_one_card(
+    office, alice, model, writes, monkeypatch
+):
+    fails, proposes, real = asyncio.Event(), asyncio.Event(), Proposing._of_turn
+
+    async def refused(_write):
+        await fails.wait()
+        raise ToolError("tool_failed", "It is down.")
+
+    async def pressed_meanwhile(*given):
+        read = await real(*given)
+        if proposes.is_set():
+            await alice.click(card)
+        return read
+
+    comment = call("comment_on_ticket", ticket_id=await office.file_ticket(alice), comment="Hi.")
+    breaks = asyncio.Event()
+    model.will(comment, [breaks, "Cut off."], [proposes, comment], "Sorted.")
+    monkeypatch.setattr(Proposing, "_of_turn", pressed_meanwhile)
+    writes.faults.append(refused)
+    await office.restart(lease_seconds=0.8)
+    await alice.dm("tell them")
+    await alice.click(card := await alice.card())
+    await office.redis.hset(f"deskhand:lane:{alice.dm_channel.id}:taken", "epoch", "another worker's")
+    breaks.set()
+    await eventually(lambda: len(model.requests) == 3)
+    fails.set()
+    await alice.waits_for("Not done")
+    proposes.set()
+    await alice.waits_for("Sorted.")
+    await alice.waits_for("Added your comment")
+    assert not any(message.buttons for message in alice.sees())

@@ -31,8 +31,9 @@ class Proposing:
         proposal = self._proposal(scene, call, preview)
         if not fits(proposal, scene.words):
             raise ToolError("invalid_arguments", notes.TOO_LONG_FOR_A_CARD)
-        if any(earlier.state in CLICKED and earlier.same_as(proposal) for earlier in await self._of_turn(scene)):
-            return notes.ALREADY_CONFIRMED
+        for earlier in await self._of_turn(scene):
+            if earlier.same_as(proposal) and await self._stands(earlier):
+                return notes.ALREADY_CONFIRMED
         await scene.batch.note("proposals", f"{scene.batch.notes.get('proposals', '')} {proposal.id}")
         await self.proposals.add(proposal)
         try:
@@ -58,6 +59,13 @@ class Proposing:
         for proposal in await self._of_turn(scene):
             if not await self.proposals.move(proposal.id, State.WITHDRAWN) and proposal.state in CLICKED:
                 scene.conversation.turns.append(outcome_turn(proposal))
+
+    async def _stands(self, earlier: Proposal) -> bool:
+        """Withdraws it if it can, before its state is judged: it may be pressed at any moment, Try again included."""
+        if await self.proposals.move(earlier.id, State.WITHDRAWN):
+            return False
+        now = await self.proposals.get(earlier.id)
+        return now is not None and (now.state in CLICKED or now.takes_clicks)
 
     async def _of_turn(self, scene: Scene) -> list[Proposal]:
         ids = [*scene.messages[0].cards, *scene.batch.notes.get("proposals", "").split()]
