@@ -23,7 +23,6 @@ ADD_SECONDS = 5
 ADDS_AT_ONCE = 32
 RESTART_TRIES = 20
 RESTART_PAUSE = 0.25
-READ_SECONDS = 65  # pydocket sets no read timeout, and one of its reads blocks for a minute by design.
 FORGET_WORKERS_AFTER = 8  # Leases.
 
 # pydocket never removes a worker from its consumer group. One that is still alive rejoins with its next read.
@@ -137,7 +136,7 @@ class Jobs:
             deadline.reschedule(asyncio.get_running_loop().time() + grace)
 
     async def _add(self, job: str, key: str) -> None:
-        async with asyncio.timeout(ADD_SECONDS), self._adding:
+        async with asyncio.timeout(ADD_SECONDS), self._adding:  # pydocket has no read timeout.
             await self._docket.add(self._run, key=key)(job)
 
     async def _forget_workers(self, lease: float) -> None:
@@ -167,6 +166,8 @@ class Jobs:
 @asynccontextmanager
 async def open_jobs(url: str, name: str, slots: int) -> AsyncIterator[Jobs]:
     """Each name has its own slots, so that one sort of work never waits behind another."""
-    url = with_options(url, max_connections=3 * slots + 2 * ADDS_AT_ONCE, socket_timeout=READ_SECONDS)
+    # No socket_timeout: with one, redis-py sends through `wait_for`, which on Python 3.11 can swallow the cancellation
+    # that ends a slot's renewal, and that subject's jobs then never run again. TCP keep-alive finds a dead server.
+    url = with_options(url, max_connections=3 * slots + 2 * ADDS_AT_ONCE)
     async with Docket(f"deskhand:jobs:{name}", url, execution_ttl=timedelta(0)) as docket:
         yield Jobs(docket, slots)

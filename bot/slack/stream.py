@@ -65,6 +65,8 @@ class Stream:
             await self._task
 
     async def abandon(self) -> None:
+        self._ended.set()  # A call to Redis can swallow the cancellation.
+        self._has_news.set()
         if self._task:
             self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)

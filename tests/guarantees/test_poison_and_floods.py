@@ -118,26 +118,6 @@ async def test_a_flood_over_many_threads_is_refused_once_and_holds_nobody_up(clo
     assert len({call["thread_ts"] for call in office.calls("chat.postMessage") if "more than" in call["text"]}) == 1
 
 
-async def test_a_worker_whose_connections_go_silent_connects_again(redis_url, monkeypatch):
-    monkeypatch.setattr(jobs, "READ_SECONDS", 0.3)
-    done = asyncio.Queue()
-    async with (
-        Relay(redis_url) as relay,
-        jobs.open_jobs(redis_url, "test", 1) as near,
-        jobs.open_jobs(relay.url, "test", 1) as far,
-        far.working({"echo": done.put}, lease=0.4),
-    ):
-        await near.add("echo", "before")
-        assert await done.get() == "before"
-        for writer in relay._writers:
-            writer.write = lambda _: None
-        await asyncio.sleep(0.1)
-        await near.add("echo", "after")
-        async with asyncio.timeout(10):
-            while await done.get() != "after":
-                pass
-
-
 async def test_the_queue_forgets_workers_that_are_gone(closed_office, alice, monkeypatch):
     monkeypatch.setattr(jobs, "FORGET_WORKERS_AFTER", 1)
 
