@@ -11,6 +11,7 @@ NO_ARTICLE = "S0"
 
 WAITING = "Waiting for confirmation. This has NOT run: it runs only if the employee presses the card's button."
 ALREADY_CONFIRMED = "The employee has already confirmed this. Its card shows the outcome."
+ALREADY_ASKED = "The employee has asked for this already, and it is waiting for approval."
 CUT_OFF = "Your reply was cut off, so this call did not run. Try again with less text."
 REPEATED = "You have already made this exact call. Use its result, or tell the employee what is missing."
 TOO_MANY_CALLS = "Too many calls at once, so this one did not run."

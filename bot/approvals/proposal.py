@@ -89,6 +89,8 @@ class Proposal(BaseModel):
     asked_at: float | None = None
     decided_by: str | None = None
     decline_reason: str | None = None
+    told: State | None = None
+    """The outcome that the requester was last sent."""
     recorded_on: str | None = None
     """The ticket that the decision is added to."""
 
@@ -132,6 +134,12 @@ class Proposal(BaseModel):
 
     def same_as(self, other: "Proposal") -> bool:
         return (self.tool, self.arguments) == (other.tool, other.arguments)
+
+    def asks_again(self, earlier: "Proposal") -> bool:
+        """For what is already before the approvers: by the same tool, or by an access request's grant."""
+        same_kind = earlier.tool == self.tool or earlier.recorded_on is not None
+        same_thing = earlier.subject == self.subject if self.subject else self.same_as(earlier)
+        return earlier.state is State.AWAITING and same_kind and same_thing
 
     def replaces(self, older: "Proposal") -> bool:
         """For two proposals of one person. Those of one turn stand together, unless they are the same."""

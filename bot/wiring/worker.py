@@ -175,7 +175,7 @@ def _click_jobs(parts: Common, services: Services) -> dict[str, Handler]:
             proposals, parts.channels, staff.boards, services.notices, languages, staff.words, settings.approval_seconds
         ),
         HandingOver(proposals, staff, desk_is_built_in=services.board is not None),
-        [Access(proposals, services.tools.catalogue, toolbox, staff.words).follow, home.refresh],
+        [Access(proposals, services.tools.catalogue, toolbox, people, staff.words).follow, home.refresh],
         parts.posts,
         staff.boards,
         people,

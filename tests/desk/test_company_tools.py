@@ -263,3 +263,36 @@ async def test_access_can_be_asked_for_with_no_model(closed_office, settings, al
     await closed_office.start(**settings, openai_base_url=None)
     await alice.card("Ask for access to Figma\nReason\nfor mock-ups", await alice.dm(typed))
     await alice.waits_for("Quit Tunnel", await alice.dm("I need access to the VPN"))
+
+
+async def test_the_decision_on_a_request_made_in_a_channel_goes_only_to_the_dm(office, alice, bob, model):
+    model.will(call("request_access", application="Figma", reason="For mock-ups"), "Please confirm.")
+    await alice.mention(office.help, "figma please")
+    await alice.click(await alice.card(place=office.help))
+    await office.ada.click(await office.ada.card("Access to Figma", office.approvers), "Decline")
+    await office.ada.submit({"reason": "You are leaving."})
+    await alice.waits_for("You are leaving.", alice.dm_channel)
+    await eventually(lambda: office.comments("IT-1001"))
+    assert "leaving" not in bob.transcript()
+
+
+async def test_what_is_waiting_for_approval_cannot_be_asked_for_twice(office, alice, model):
+    await alice.click(await office.card_for(alice, "request_access", application="Figma", reason="For mock-ups"))
+    await office.ada.card("Access to Figma", office.approvers)
+    model.will([call("request_access", application=name, reason="Again") for name in ("figma", "Payroll")], "One.")
+    await alice.waits_for("One.", await alice.dm("again"))
+    assert [result["ok"] for result in model.tool_results[-2:]] == [False, True]
+
+
+async def test_the_requester_is_told_of_a_decision_once_however_late_its_card_is_redrawn(office, alice):
+    card, theirs = await ask_for_admin(office)
+    stale = card.snapshot()
+    await office.ada.click(theirs)
+    await eventually(lambda: len([m for m in alice.sees(alice.dm_channel) if "Approved by" in m.shown]) == 2)
+    await eventually(lambda: "Done." in theirs.shown)
+    await office.redis.delete(*await office.redis.keys("deskhand:seen:*"))
+    office.slack.calls.clear()
+    await alice.click(stale)
+    await eventually(lambda: theirs.ts in str(office.calls("chat.update")))
+    await office.idle()
+    assert office.calls("chat.postMessage") == []

@@ -8,6 +8,8 @@ from typing import Any
 from bot.approvals.proposal import UNDER_WAY, WAITING, Proposal, State
 from bot.approvals.proposals import Proposals
 from bot.slack.cards import status_line
+from bot.slack.identity import People
+from bot.slack.place import Place
 from bot.slack.words import Words
 from tools.access import Catalogue
 from tools.toolbox import Toolbox
@@ -18,6 +20,7 @@ class Access:
     proposals: Proposals
     catalogue: Catalogue
     toolbox: Toolbox
+    people: People
     staff_words: Words
 
     async def follow(self, proposal: Proposal) -> None:
@@ -36,6 +39,7 @@ class Access:
                 filed,
                 application.action,
                 application.call(self.toolbox, filed.arguments["reason"]),
+                subject=application.name,
                 about={**filed.arguments, "ticket": filed.made},
                 approvers=application.approvers,
                 recorded_on=filed.made,
@@ -46,6 +50,9 @@ class Access:
         """Its id follows from the last one's, so it is made once however often this runs."""
         id, now = hashlib.sha256(f"{last.id} {last.state}".encode()).hexdigest()[:32], time.time()
         same = last.model_dump(include={"person", "name", "email", "locale", "place", "conversation"})
+        if Place.parse(last.place).shared:  # The decision and its reason are not for the channel where they asked.
+            dm = await self.people.dm_of(last.person)
+            same |= {"place": str(dm), "conversation": f"{dm.channel}:"}
         times = {"made_at": now, "expires_at": now + last.expires_at - last.made_at}
         if await self.proposals.get(id) is None:
             given = {"id": id, "turn": id, "tool": tool, "arguments": arguments, **same, **times, **fields}

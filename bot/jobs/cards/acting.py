@@ -36,6 +36,8 @@ class Acting:
             # An earlier try that seemed lost, or even refused, may have arrived after all.
             doubtful = proposal.maybe_sent or (proposal.sent_at and call.tool.look_up)
             found = await self.toolbox.look_up(call, person.caller, proposal.id) if doubtful else None
+        except NotImplementedError:
+            return await self._fail(proposal, ToolError("permission_denied", "It may have run already.", "restored"))
         except Exception as error:
             return await self._fail(proposal, as_tool_error(proposal.tool, error))
         # Only the worker that makes this move sends.

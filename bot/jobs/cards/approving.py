@@ -45,8 +45,9 @@ class Approving:
     async def show(self, proposal: Proposal) -> None:
         if not (proposal.approvers and proposal.asked_at):
             return
-        if proposal.state not in (State.AWAITING, State.CANCELLED, *UNDER_WAY):
+        if proposal.state not in (State.AWAITING, State.CANCELLED, proposal.told, *UNDER_WAY):
             await self._tell(proposal)
+            await self.proposals.amend(proposal.id, told=proposal.state)
         if await self.channels.fault(proposal.approvers):
             return
         words, place = self.staff_words, Place("company", proposal.approvers)

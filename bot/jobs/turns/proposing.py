@@ -34,6 +34,8 @@ class Proposing:
         for earlier in await self._of_turn(scene):
             if earlier.same_as(proposal) and await self._stands(earlier):
                 return notes.ALREADY_CONFIRMED
+        if any(map(proposal.asks_again, await self.proposals.waiting_for(proposal.person))):
+            raise ToolError("invalid_arguments", notes.ALREADY_ASKED, "already_asked")
         await scene.batch.note("proposals", f"{scene.batch.notes.get('proposals', '')} {proposal.id}")
         await self.proposals.add(proposal)
         try:
