@@ -46,9 +46,8 @@ async def serving_knowledge(settings: Settings, redis: Redis, jobs: Jobs) -> Asy
         try:
             yield knowledge
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            while running := [task for task in tasks if task.cancel()]:  # redis-py can swallow a cancellation.
+                await asyncio.wait(running, timeout=1)
 
 
 @asynccontextmanager
