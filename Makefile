@@ -10,7 +10,7 @@ run: .venv/.run ## Start `deskhand serve`
 	@$(BIN)/deskhand serve
 
 test: .venv/.dev ## The tests that need only Python
-	$(BIN)/pytest -q -n 4 -m "not outside"
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 4 --dist worksteal -m "not outside"
 
 test-outside: .venv/.bench ## The tests that need more: see CONTRIBUTING.md
 	$(BIN)/pytest -q -m outside

@@ -93,6 +93,8 @@ class Fleet:
 @asynccontextmanager
 async def open_fleet(seed, server=None, logs=None, **settings):
     """`server` is the path of a redis-server to use in place of the embedded one. `logs` is a folder to keep."""
+    if logs:
+        Path(logs).mkdir(parents=True, exist_ok=True)  # noqa: ASYNC240
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         scratch = (

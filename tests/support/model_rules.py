@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from jsonschema import Draft202012Validator
@@ -52,8 +52,16 @@ def _validator():
 
 
 def _schema_faults(body):
-    for fault in () if is_absent() else _validator().iter_errors(body):
-        yield f"{fault.json_path} breaks the schema: {fault.message[:200]}"
+    """The tools are most of a request and seldom differ, so they are checked apart, once."""
+    rest = {name: value for name, value in body.items() if name != "tools"}
+    tools = {"model": "any", "messages": [{"role": "user", "content": ""}], "tools": body.get("tools", [])}
+    return [] if is_absent() else [*_broken_rules(json.dumps(rest)), *_broken_rules(json.dumps(tools))]
+
+
+@lru_cache(64)
+def _broken_rules(request):
+    found = _validator().iter_errors(json.loads(request))
+    return [f"{fault.json_path} breaks the schema: {fault.message[:200]}" for fault in found]
 
 
 def _request_faults(body):
