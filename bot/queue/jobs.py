@@ -8,7 +8,7 @@ from typing import Annotated, Self, cast
 from uuid import uuid4
 
 import structlog
-from docket import ConcurrencyLimit, Docket, Perpetual, Worker
+from docket import ConcurrencyLimit, Docket, Worker
 from docket.dependencies import current_docket, current_execution
 from redis.asyncio import Redis
 from redis.exceptions import ConnectionError as RedisGone
@@ -61,13 +61,14 @@ class Jobs:
         self._docket = docket
         self._slots = slots
         self._adding = asyncio.Semaphore(ADDS_AT_ONCE)  # pydocket's pool raises when it is full.
-        self._handlers: Mapping[str, Handler] = {}
+        self._handlers: dict[str, Handler] = {}
+        self._intervals: dict[str, float] = {}
         self._deadlines: set[asyncio.Timeout] = set()
         self.stopping = False
 
         async def run(job: Annotated[str, OneAtATime(1)]) -> None:
             kind, _, subject = job.partition(" ")
-            if not await self._attempt(kind, lambda: self._handlers[kind](subject)):
+            if not await self._attempt(kind, lambda: self._handlers[kind](subject)) and kind not in self._intervals:
                 await asyncio.sleep(0 if self.stopping else RESTART_PAUSE)
                 await self.despite_restart(lambda: self.add(kind, subject))
 
@@ -83,19 +84,26 @@ class Jobs:
         await self._add(f"{kind} {subject}", key=f"remind-{kind}-{subject}")
 
     def every(self, seconds: float, name: str, chore: Chore) -> None:
-        """One of the workers runs `chore` at this interval. Call it before `working`."""
-        schedule = Perpetual(timedelta(seconds=seconds), automatic=True)
+        """One of the workers runs `chore` at this interval. Call it before `working`.
 
-        async def repeat(perpetual: Perpetual = schedule) -> None:
-            await self._attempt(name, chore)
+        pydocket's own perpetual tasks can go missing for a minute after a restart, so each worker keeps time.
+        """
+        self._handlers[name] = lambda _: chore()
+        self._intervals[name] = seconds
 
-        repeat.__name__ = name
-        self._docket.register(repeat)
+    async def sweep(self, seconds: float, *chores: Chore) -> None:
+        """For the chores that bring back lost jobs. Every worker runs them, so they rest on no job themselves."""
+        while True:
+            await asyncio.sleep(seconds)
+            for chore in chores:
+                await self._attempt("sweep", chore)
+            if self.stopping:
+                return
 
     @asynccontextmanager
     async def working(self, handlers: Mapping[str, Handler], lease: float) -> AsyncIterator[asyncio.Task[None]]:
         """Works until the block ends. A dead worker's job goes to another after `lease` seconds."""
-        self._handlers = handlers
+        self._handlers |= handlers
         self.every(FORGET_WORKERS_AFTER * lease, "forget_workers", lambda: self._forget_workers(lease))
         worker = Worker(
             self._docket,
@@ -112,9 +120,12 @@ class Jobs:
                 await worker.run_forever()
 
         running = asyncio.create_task(work())
+        timers = [asyncio.create_task(self._keep_time(*each)) for each in self._intervals.items()]
         try:
             yield running
         finally:
+            for timer in timers:
+                timer.cancel()
             running.cancel()  # pydocket then takes nothing new, and waits for its jobs.
             with suppress(asyncio.CancelledError):
                 await running
@@ -134,6 +145,17 @@ class Jobs:
         self.stopping = True
         for deadline in self._deadlines:
             deadline.reschedule(asyncio.get_running_loop().time() + grace)
+
+    async def _keep_time(self, name: str, seconds: float) -> None:
+        async def add_unless_another_has() -> None:
+            async with self._docket.redis() as redis:
+                ours = await redis.set(self._docket.key(f"turn:{name}"), 1, nx=True, px=max(1, int(seconds * 900)))
+            if ours:
+                await self.remind(name, "")
+
+        while not self.stopping:
+            await self._attempt(name, add_unless_another_has)
+            await asyncio.sleep(seconds)
 
     async def _add(self, job: str, key: str) -> None:
         async with asyncio.timeout(ADD_SECONDS), self._adding:  # pydocket has no read timeout.

@@ -86,8 +86,10 @@ async def working(parts: Common) -> AsyncIterator[Working]:
     async with AsyncExitStack() as stack:
         services = await _services(parts, stack)
         slow, quick = _turn_jobs(parts, services) | _desk_jobs(parts, services), _click_jobs(parts, services)
-        parts.quick.every(lease / 4, "wake_stalled", parts.inbox.wake_stalled)
-        parts.quick.every(lease / 4, "settle_due", parts.proposals.settle_due)
+        sweeping = asyncio.create_task(
+            parts.quick.sweep(lease / 4, parts.inbox.wake_stalled, parts.proposals.settle_due)
+        )
+        stack.callback(sweeping.cancel)
         listening = asyncio.create_task(parts.intake.stops.listen())
         stack.callback(listening.cancel)
         tasks = [

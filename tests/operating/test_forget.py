@@ -62,8 +62,10 @@ async def test_a_word_planted_through_every_feature_is_left_only_where_it_said(
     assert f'"person":"{office.ada.id}"' in await office.redis.hget(reply, "proposal")  # A colleague repeated it.
     assert "Tickets (1 in the built-in desk)" in said
     assert "Notes: 1" in said
-    assert {key.split(":")[1] for key in await holding(office, "Alice") | await holding(office, "alice@")} == {"desk"}
-    assert {key.split(":")[1] for key in await holding(office, alice.id)} <= {"desk", "audit", "watch", "seen"}
+    cached = {f"deskhand:person:{alice.id}:{name}" for name in ("profile", "dm")}  # News of her ticket refetches these.
+    named = await holding(office, "Alice") | await holding(office, "alice@")
+    assert {key.split(":")[1] for key in named - cached} == {"desk"}
+    assert {key.split(":")[1] for key in await holding(office, alice.id) - cached} <= {"desk", "audit", "watch", "seen"}
     assert (card.buttons, approval.buttons) == ([], [])
     for words in "bob's own words", "bob's turn in the thread", "bob calls for help":
         assert any(":history:" in key for key in await holding(office, words))
