@@ -64,7 +64,7 @@ def main():
     parser.add_argument("--steps", action="store_true", help="kill at each step of a turn and of a confirmation")
     parser.add_argument("--without", nargs="*", choices=REMOVALS, help="remove each of these, or of all, in turn")
     parser.add_argument("--server", help="a redis-server to start in place of the embedded one")
-    parser.add_argument("--logs", help="an existing folder in which to keep each run's logs and data")
+    parser.add_argument("--logs", help="a folder in which to keep each run's logs and data")
     chosen = parser.parse_args()
     for name in list(os.environ):  # A developer's own tokens, Redis and proxy must never reach a run.
         if name.lower() in Settings.model_fields:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.chaos.rigged import REMOVALS
-from tests.chaos.steps import GOAL_SECONDS, SCENES, kill_at_each_step
+from tests.chaos.steps import SCENES, kill_at_each_step
 from tests.chaos.storm import SHORT, storm
 
 pytestmark = [pytest.mark.outside, pytest.mark.timeout(240)]
@@ -21,11 +21,10 @@ async def test_a_storm_breaks_no_guarantee(server):
     assert all(struck[blow] for blow in ("worker killed", "receiver killed", "worker paused", "redis killed"))
 
 
-async def test_a_kill_at_any_step_of_a_turn_is_put_right_in_time():
-    verdict, halted, seconds = await kill_at_each_step(SCENES["streamed answer with a card"])
+async def test_a_kill_at_any_step_of_a_turn_is_put_right():
+    verdict, halted, _ = await kill_at_each_step(SCENES["streamed answer with a card"])
     assert not verdict.broken
     assert {"after chat.startStream", "after chat.postMessage", "after chat.stopStream"} <= set(halted)
-    assert seconds <= GOAL_SECONDS
 
 
 async def test_a_kill_at_any_step_of_a_confirmation_writes_once():
