@@ -6,7 +6,8 @@ With neither, it changes nothing. The product has no switch for any of this.
 import asyncio
 import contextvars
 import os
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 from redis.asyncio.client import Pipeline, Redis
@@ -93,33 +94,39 @@ REMOVALS = {
 
 
 @dataclass
-class Countdown:
+class Walk:
+    """One job's way through its steps. Like jobs differ a little, so a step is known by its name, not its position."""
+
     number: int
-    left: int
+    claimed: set
+    passed: Counter = field(default_factory=Counter)
+    halted: bool = False
 
     async def step(self, name):
-        self.left -= 1
-        if self.left == -1:
+        self.passed[name] += 1
+        if not self.halted and (step := (name, self.passed[name])) not in self.claimed:
+            self.claimed.add(step)
+            self.halted = True
             print(f"job {self.number} {name}", flush=True)
-        if self.left < 0:
+        if self.halted:
             await asyncio.Event().wait()
 
 
 def halt(prefix):
-    """A step is the moment before or after a call to Redis, Slack, the model or the desk. Job N halts at step N."""
-    countdown, subjects = contextvars.ContextVar("countdown", default=None), set()
+    """Each job halts at the first step where none has: just before or after a call to Redis, Slack, model or desk."""
+    walk, subjects, claimed = contextvars.ContextVar("walk", default=None), set(), set()
 
     def counted(kind, handler):
         async def handle(subject):
             if not f"{kind} {subject}".startswith(prefix) or subject in subjects:
                 return await handler(subject)
-            own = Countdown(len(subjects), len(subjects))
+            own = Walk(len(subjects), claimed)
             subjects.add(subject)
-            token = countdown.set(own)
+            token = walk.set(own)
             try:
                 await handler(subject)
             finally:
-                countdown.reset(token)
+                walk.reset(token)
             print(f"job {own.number} finished", flush=True)
             return None
 
@@ -130,7 +137,7 @@ def halt(prefix):
         return working(jobs, {kind: counted(kind, handler) for kind, handler in handlers.items()}, lease)
 
     async def stepping(real, owner, *given, **named):
-        if not (own := countdown.get()):
+        if not (own := walk.get()):
             return await real(owner, *given, **named)
         name = next((word for word in given if isinstance(word, str)), real.__name__)
         await own.step(f"before {name}")

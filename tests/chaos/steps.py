@@ -11,6 +11,9 @@ from tests.chaos.fleet import RECEIVER, WORKER, open_fleet
 from tests.support.people import eventually
 
 GOAL_SECONDS = 15
+WAVE = 20
+UNHINDERED = 8
+"""Once this many jobs have found no step left to halt at, every usual step has had its turn."""
 
 
 @dataclass(frozen=True)
@@ -18,37 +21,26 @@ class Scene:
     verb: str
     job: str
     """How the names of the jobs to halt begin."""
-    copies: int
-    """More than the job has steps."""
     private: bool = False
     streams: int = 10_000
 
 
 SCENES = {
-    "posted answer": Scene("say", "drain D", 40, private=True, streams=0),
-    "streamed answer with a card": Scene("note", "drain C", 90),
-    "move out of a channel": Scene("look", "drain C", 60),
-    "arrival in the DM": Scene("look", "drain D", 75),
-    "confirmed comment": Scene("note", "settle", 60, private=True),
-    "confirmed new ticket": Scene("file", "settle", 60),
+    "posted answer": Scene("say", "drain D", private=True, streams=0),
+    "streamed answer with a card": Scene("note", "drain C"),
+    "move out of a channel": Scene("look", "drain C"),
+    "arrival in the DM": Scene("look", "drain D"),
+    "confirmed comment": Scene("note", "settle", private=True),
+    "confirmed new ticket": Scene("file", "settle"),
 }
 
 
 async def kill_at_each_step(scene, **options):
     """The verdict, the steps that were halted at, and the seconds from the kill to the last answer or receipt."""
     async with open_fleet(0, streams_per_minute=scene.streams, **options) as fleet:
-        crowd, outcomes = fleet.crowd, []
+        outcomes = []
         _, doomed = await asyncio.gather(fleet.start(RECEIVER), fleet.start(WORKER, chaos_halt=scene.job))
-        for _ in range(scene.copies):
-            await crowd.ask(crowd.thread(crowd.hire(), private=scene.private), scene.verb)
-            await asyncio.sleep(0.02)
-
-        def fates():
-            return dict(re.findall(r"^job (\d+) (.+)$", doomed.log.read_text(), re.MULTILINE))
-
-        await eventually(lambda: len(fates()) == scene.copies, within=30)
-        halted = [fate for fate in fates().values() if fate != "finished"]
-        assert fates()[str(scene.copies - 1)] == "finished", "The job has more steps than there are copies of it."
+        halted = await _halt_at_each_step(scene, fleet.crowd, doomed)
         await fleet.start(WORKER)
         fleet.running[WORKER].remove(doomed)
         fleet.office.workspace.subscribe(lambda change: _is_outcome(change, scene) and outcomes.append(time.time()))
@@ -57,6 +49,19 @@ async def kill_at_each_step(scene, **options):
         await eventually(lambda: outcomes, within=30)
         verdict = await fleet.verdict(quiet=4, within=45)
         return verdict, halted, max(outcomes) - killed
+
+
+async def _halt_at_each_step(scene, crowd, worker):
+    def fates():
+        return list(dict(re.findall(r"^job (\d+) (.+)$", worker.log.read_text(), re.MULTILINE)).values())
+
+    while fates().count("finished") < UNHINDERED:
+        asked = len(fates()) + WAVE
+        for _ in range(WAVE):
+            await crowd.ask(crowd.thread(crowd.hire(), private=scene.private), scene.verb)
+            await asyncio.sleep(0.02)
+        await eventually(lambda asked=asked: len(fates()) == asked, within=30)
+    return [fate for fate in fates() if fate != "finished"]
 
 
 def _is_outcome(change, scene):
