@@ -17,19 +17,18 @@ import structlog
 from bot.agent.events import EventReader, encode, parse
 from bot.agent.failures import classify
 from bot.agent.model import ModelError
+from bot.agent.transport import Transport
 from tools.network import Network
 
 OPENAI_URL = "https://api.openai.com/v1"
-CONNECT_SECONDS = 5.0
 RETRY_PAUSES = (0.2, 0.6)
 RETRY_WITHIN_SECONDS = 4.0
 """Someone is waiting, so no retry starts later than this: not after a timeout, nor a long Retry-After."""
 LINGER_SECONDS = 0.25
 EAGER_READS = 10
-GATHER_SECONDS = 0.05
+GATHER_SECONDS = 0.08
 """Once the first words are out, tokens gather between reads: waking for each costs more than reading it."""
 
-# The SDK's transport lets some of aiohttp's own errors through.
 _BROKEN = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError)
 
 log = structlog.get_logger()
@@ -52,15 +51,7 @@ class Endpoint:
             default_query=dict(parse_qsl(query)),
             api_key=api_key or "none",  # Local servers need no key, but the SDK insists on one.
             max_retries=0,  # The SDK would retry a spent quota, and wait two minutes when told to.
-            timeout=httpx2.Timeout(CONNECT_SECONDS, read=patience),
-            http_client=openai.DefaultAioHttpClient(
-                proxy=network.proxy_for(self.url),
-                verify=network.tls,
-                trust_env=False,
-                follow_redirects=False,
-                # To aiohttp, 0 is no limit. The workers already bound the calls in flight.
-                limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
-            ),
+            http_client=httpx2.AsyncClient(transport=Transport(self.url, network, patience), trust_env=False),
         )
 
     async def __aenter__(self) -> Self:
@@ -121,7 +112,7 @@ async def _read(response: httpx2.Response, reader: EventReader, on_events: Calla
             if reader.done:
                 break
             if next(reads) > EAGER_READS:
-                await asyncio.sleep(GATHER_SECONDS)
+                await response.extensions["body"].gather(GATHER_SECONDS)
         deliver(reader.close())
         # Only a body read to its end frees the connection for reuse, but a server may never end it.
         with suppress(TimeoutError):

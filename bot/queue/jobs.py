@@ -111,8 +111,8 @@ class Jobs:
             concurrency=self._slots,
             redelivery_timeout=timedelta(seconds=lease),
             reconnection_delay=timedelta(seconds=lease / 16),
-            scheduling_resolution=timedelta(seconds=min(lease / 16, 0.5)),
-            minimum_check_interval=timedelta(seconds=min(lease / 32, 0.25)),
+            scheduling_resolution=timedelta(seconds=lease / 4),
+            minimum_check_interval=timedelta(seconds=min(lease / 16, 0.5)),  # A new job does not wait for this.
         )
 
         async def work() -> None:
@@ -191,5 +191,8 @@ async def open_jobs(url: str, name: str, slots: int) -> AsyncIterator[Jobs]:
     # No socket_timeout: with one, redis-py sends through `wait_for`, which on Python 3.11 can swallow the cancellation
     # that ends a slot's renewal, and that subject's jobs then never run again. TCP keep-alive finds a dead server.
     url = with_options(url, max_connections=3 * slots + 2 * ADDS_AT_ONCE)
-    async with Docket(f"deskhand:jobs:{name}", url, execution_ttl=timedelta(0)) as docket:
+    # Heartbeats feed only pydocket's list of workers, which nothing here reads.
+    async with Docket(
+        f"deskhand:jobs:{name}", url, execution_ttl=timedelta(0), heartbeat_interval=timedelta(minutes=1)
+    ) as docket:
         yield Jobs(docket, slots)

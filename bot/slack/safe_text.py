@@ -152,6 +152,8 @@ def without_pings(text: str) -> str:
 
 def _defang(text: str) -> str:
     """Write URLs as security teams do: https[:]//evil[.]example."""
+    if not _URL_JOINT.search(text):
+        return text
     return _URL.sub(lambda found: _URL_JOINT.sub(r"[\g<0>]", found[0]) if found["url"] else found[0], text)
 
 

@@ -17,6 +17,8 @@ from tests.support.chat import DIRECT, HELLO, Chat, connected
 from tests.support.scripted_model import DISCONNECT, ScriptedModel, chunk, error, raw
 from tools.network import Network
 
+SLOW_WORDS = ["word ", 0.005] * 30  # Past the first few, they are left to gather.
+
 
 @pytest.fixture(autouse=True)
 def brief_pauses(monkeypatch):
@@ -106,7 +108,7 @@ async def test_a_stream_without_events_is_not_an_empty_answer(chat, stream):
         await chat.answer_to(raw(stream))
 
 
-@pytest.mark.parametrize("before", [[], ["Half"]])
+@pytest.mark.parametrize("before", [[], ["Half"], SLOW_WORDS])
 async def test_a_stall_is_waited_out_only_once(monkeypatch, before):
     monkeypatch.setattr(endpoint, "RETRY_WITHIN_SECONDS", 0.1)
     async with connected(patience=0.2) as chat:
@@ -140,6 +142,11 @@ async def test_cancelling_a_call_closes_its_connection(chat, before):
 
     await asyncio.wait_for(chat.server.hung_up.wait(), 5)
     assert asking.cancelled()
+
+
+async def test_a_slow_stream_that_breaks_is_no_answer(chat):
+    with pytest.raises(ModelError, match="unavailable"):
+        await chat.answer_to([*SLOW_WORDS, DISCONNECT])
 
 
 async def test_a_finished_streams_connection_is_reused(chat):
@@ -213,6 +220,15 @@ async def test_a_private_authority_is_trusted_only_when_named(private):
     assert await ask_at(server.url, Network(ca_file=ca_file)) == "OK."
     with pytest.raises(ModelError, match="unavailable"):
         await ask_at(server.url)
+
+
+async def test_a_slow_stream_arrives_whole_and_frees_its_connection(private):
+    server, ca_file = private
+    server.otherwise = SLOW_WORDS
+    async with Endpoint(server.url, "key", Network(ca_file=ca_file)) as connection:
+        chat = Chat(server, ChatModel(connection, "any-model", {}))
+        assert [(await chat.ask()).message.text for _ in range(2)] == ["word " * 30] * 2
+    assert len(server.connections) == 1
 
 
 async def test_calls_go_through_the_proxy(private):
