@@ -15,6 +15,7 @@ from pypdf.annotations import Link
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from tests.sources.files import read
+from tests.support.shared import shared
 from tools.knowledge.source import Article
 
 GUIDE = [(24, "Printers"), (16, "Add one"), (11, "1. Open Settings."), (11, "2. Choose the nearest."), (11, "# lpstat")]
@@ -130,3 +131,62 @@ async def test_a_word_document_comes_out_as_it_prints(tmp_path):
         "| System | Client |\n| --- | --- |\n| Mac | Tunnel |",
         "1. Quit.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("comments", "Ouch."),
+        ("footnote-hyperlink", "[1]\n\n1. [Example](http://www.example.com) ↑"),
+        ("simple-list", "- Apple\n- Banana"),
+        ("strict-format", "Test"),
+        ("tables", "Above\n\n| Top left | Top right |\n| --- | --- |\n| Bottom left | Bottom right |\n\nBelow"),
+        ("text-box", "Datum plane"),
+    ],
+    ids=lambda value: value[:18],
+)
+async def test_a_document_saved_by_word_itself_is_read(tmp_path, name, text):
+    [article] = await read(tmp_path, {"a.docx": shared(f"word-documents/{name}.docx").read_bytes()})
+    assert article.text == text
+
+
+def with_runs(name, part, runs):
+    """A document of Word's own, with `runs` added to the last paragraph of one of its parts."""
+
+    def save(file):
+        with ZipFile(shared(f"word-documents/{name}.docx")) as original, ZipFile(file, "w") as changed:
+            for each in original.namelist():
+                xml = original.read(each)
+                if each == f"word/{part}.xml":
+                    before, end, after = xml.rpartition(b"</w:p>")
+                    xml = before + runs.encode() + end + after
+                changed.writestr(each, xml)
+
+    return saved(save)
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("strict-format", "document"), ("footnotes", "footnotes"), ("endnotes", "endnotes")]
+)
+async def test_hidden_text_stays_out_wherever_word_keeps_it(tmp_path, name, part):
+    run = "<w:r><w:rPr><w:vanish w:val='{}'/></w:rPr><w:t>{}</w:t></w:r>"
+    runs = run.format("on", "Secret") + run.format("off", "Shown")
+    [article] = await read(tmp_path, {"a.docx": with_runs(name, part, runs)})
+    assert "Shown" in article.text
+    assert "Secret" not in article.text
+
+
+@pytest.mark.parametrize(
+    ("around", "text"),
+    [
+        ("<w:fldSimple w:instr='REF step'>{}</w:fldSimple>", "VPN"),
+        ("<w:fldSimple w:instr='HYPERLINK \"https://it.example/\"'>{}</w:fldSimple>", "[VPN](https://it.example/)"),
+        ("<w:dir w:val='ltr'><w:bdo w:val='ltr'>{}</w:bdo></w:dir>", "VPN"),
+        ("<w:r><w:ruby><w:rt><w:r><w:t>vee</w:t></w:r></w:rt><w:rubyBase>{}</w:rubyBase></w:ruby></w:r>", "VPN"),
+    ],
+    ids=["cross-reference", "link", "direction", "phonetic guide"],
+)
+async def test_words_inside_a_field_or_another_wrapper_are_kept(tmp_path, around, text):
+    runs = around.format("<w:r><w:t>VPN</w:t></w:r>") + "<w:r><w:t>.</w:t></w:r>"
+    [article] = await read(tmp_path, {"a.docx": with_runs("strict-format", "document", runs)})
+    assert article.text == f"Test{text}."

@@ -21,9 +21,8 @@ MAX_SPAN = 100
 def read_html(data: bytes) -> Document | None:
     if not (file := read_text(data)):
         return None
-    page = parse(
-        as_published(file.text) if file.has_front_matter else file.text
-    )  # With front matter, it is a template.
+    # With front matter, it is a template.
+    page = parse(as_published(file.text) if file.has_front_matter else file.text)
     if page.select_one('head > meta[http-equiv="refresh" i][content*="url" i]'):
         return None
     main = page.select_one("main, [role=main]") or page

@@ -4,6 +4,7 @@ import html
 import re
 import tomllib
 from dataclasses import replace
+from io import BytesIO, TextIOWrapper
 
 import yaml
 
@@ -21,13 +22,13 @@ def read_markdown(data: bytes) -> Document | None:
 
 def read_text(data: bytes) -> Document | None:
     try:
-        text = data.decode("utf-8-sig")
+        text = TextIOWrapper(BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise Unusable(NOT_UTF8) from None
     if "\0" in text:  # English in UTF-16 with no byte-order mark happens to be valid UTF-8.
         raise Unusable(NOT_UTF8)
     # Pasted text has no-break spaces, after which `#` is no heading and `1.` no step.
-    whole = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    whole = text.replace("\xa0", " ")
     fields, text = _split_front_matter(whole)
     if _is_draft(fields) or "redirect_to" in fields:
         return None
