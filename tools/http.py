@@ -12,6 +12,7 @@ from yarl import URL
 
 from tools.network import Network
 
+HEADERS = {"Accept": "application/json", "User-Agent": "Deskhand"}
 REPLY_BYTES = 20_000_000
 PAGE_LIMIT = 2000
 READ_PAUSES = (0.2, 1.0, 3.0)
@@ -81,15 +82,13 @@ class Http:
         self,
         base_url: str,
         network: Network,
-        auth: Header | ClientCredentials,
+        auth: Header | ClientCredentials | None,
         *,
-        headers: Mapping[str, str] | None = None,
         patience: float = 60,
     ) -> None:
         self.base_url = str(URL(base_url)).rstrip("/")
         self._network = network
         self._auth = auth
-        self._headers = {"Accept": "application/json", "User-Agent": "Deskhand", **(headers or {})}
         self._patience = patience
         self._token: Header | None = None
         self._token_until = 0.0
@@ -177,13 +176,12 @@ class Http:
         """Sent at most once. Raises `HttpError` if nothing can have changed, and otherwise `UnclearWrite`."""
         url, credential = self._url(path, params), await self._credential()
         try:
-            reply = await self._send(self._writes, method, url, credential, headers, json=body)
+            return await self._send(self._writes, method, url, credential, headers, json=body)
         except HttpError as error:
             refused = error.status is not None and 400 <= error.status < 500 and error.status != 408
             if refused or isinstance(error.__cause__, NOT_CONNECTED):
                 raise
             raise UnclearWrite(str(error)) from error
-        return reply
 
     def _url(self, path: str, params: Params | None) -> URL:
         base = URL(self.base_url)
@@ -207,12 +205,12 @@ class Http:
         try:
             return await self._send(self._reads, method, url, credential, json=body)
         except HttpError as error:
-            if error.status != 401 or isinstance(self._auth, Header):
+            if error.status != 401 or not isinstance(self._auth, ClientCredentials):
                 raise
         return await self._send(self._reads, method, url, await self._credential(), json=body)
 
-    async def _credential(self) -> Header:
-        if isinstance(self._auth, Header):
+    async def _credential(self) -> Header | None:
+        if not isinstance(self._auth, ClientCredentials):
             return self._auth
         async with self._signing_in:
             if self._token is None or time.monotonic() > self._token_until:
@@ -241,7 +239,7 @@ class Http:
         headers: Mapping[str, str] | None = None,
         **content: Any,
     ) -> Reply:
-        sent = {**self._headers, **(headers or {}), **({credential.name: credential.value} if credential else {})}
+        sent = {**HEADERS, **(headers or {}), **({credential.name: credential.value} if credential else {})}
         proxy = self._network.proxy_for(str(url))
         try:
             async with session.request(method, url, headers=sent, proxy=proxy, allow_redirects=False, **content) as got:

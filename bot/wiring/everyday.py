@@ -12,10 +12,8 @@ from tools.everyday.notebook import Notebook
 from tools.everyday.notes import NOTE_TOOLS
 from tools.everyday.weather import OpenMeteo, get_weather
 from tools.everyday.web import Searxng, search_web
-from tools.http import Header, Http
+from tools.http import Http
 from tools.registry import Tool
-
-_ANONYMOUS = Header("Accept", "application/json")  # Neither service signs in with a header.
 
 
 @asynccontextmanager
@@ -26,7 +24,7 @@ async def open_everyday(settings: Settings, redis: Redis) -> AsyncIterator[tuple
 
         async def connect(url: str) -> Http:
             # With time to spare, so that a silent service ends as the tool's own timeout.
-            http = Http(url, settings.network(), _ANONYMOUS, patience=2 * settings.tool_seconds)
+            http = Http(url, settings.network(), auth=None, patience=2 * settings.tool_seconds)
             return await stack.enter_async_context(http)
 
         if url := settings.open_meteo_url:

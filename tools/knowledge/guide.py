@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from tools.findings import Finding
-from tools.http import Http, Params, Reply
+from tools.http import Http
 from tools.knowledge.formats.html import parse, to_markdown
 from tools.knowledge.remote import calling, converted
 from tools.knowledge.source import Article, Skipped, SourceError
+from tools.zendesk_pages import pages
 
 VENDOR = "Zendesk Guide"
 API = "/api/v2/help_center"
-PAGE = {"page[size]": 100}
 
 
 class Entry(BaseModel, frozen=True):
@@ -30,16 +30,6 @@ class Entry(BaseModel, frozen=True):
 class Segment(BaseModel):
     id: int
     user_type: str
-
-
-class Cursor(BaseModel):
-    has_more: bool
-    after_cursor: str | None = None
-
-
-class Paged(BaseModel):
-    meta: Cursor | None = None
-    next_page: str | None = None
 
 
 class Entries(BaseModel):
@@ -102,7 +92,7 @@ class Guide:
         ]
 
     async def _check_locale(self, locale: str, admitted: frozenset[int]) -> Finding:
-        first = Entries.model_validate(await self._http.get(f"{API}/{locale}/articles", PAGE)).articles
+        first = Entries.model_validate(await anext(pages(self._http, f"{API}/{locale}/articles"))).articles
         causes = [_why_not(entry, admitted) for entry in first if not entry.draft]
         if None in causes:
             return Finding("ok", f"{VENDOR} has articles in {locale} that every employee may read.")
@@ -118,23 +108,13 @@ class Guide:
         """The operator's segments, less any that is for agents only."""
         if not self._segments:
             return frozenset()
-        pages = self._http.pages(f"{API}/user_segments", PAGE, following=_following)
-        known = [segment async for page in pages for segment in Segments.model_validate(page).user_segments]
+        listing = pages(self._http, f"{API}/user_segments")
+        known = [segment async for page in listing for segment in Segments.model_validate(page).user_segments]
         return self._segments & {segment.id for segment in known if segment.user_type == "signed_in_users"}
 
     async def _entries(self, locale: str) -> list[Entry]:
-        pages = self._http.pages(f"{API}/{locale}/articles", PAGE, following=_following)
-        return [entry async for page in pages for entry in Entries.model_validate(page).articles]
-
-
-def _following(reply: Reply) -> str | Params | None:
-    """`links.next` is filled even on the last page, so only `has_more` tells."""
-    page = Paged.model_validate(reply.body)
-    if not page.meta:
-        return page.next_page
-    if page.meta.has_more and not page.meta.after_cursor:
-        raise SourceError(f"{VENDOR} could not be read: it has more pages, but gave no way to them.")
-    return {"page[after]": str(page.meta.after_cursor)} if page.meta.has_more else None
+        listing = pages(self._http, f"{API}/{locale}/articles")
+        return [entry async for page in listing for entry in Entries.model_validate(page).articles]
 
 
 def _why_not(entry: Entry, admitted: frozenset[int]) -> str | None:

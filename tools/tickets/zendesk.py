@@ -8,14 +8,14 @@ from datetime import datetime
 from typing import Any
 
 from tools.findings import Finding
-from tools.http import Http, HttpError, Params, Reply
+from tools.http import Http, HttpError, Params
 from tools.tickets.desk import Author, Comment, Moved, Ticket
 from tools.tickets.marks import defused, plain
 from tools.tickets.numbering import Numbering
 from tools.tickets.system import closed_for_good, proof
+from tools.zendesk_pages import PAGE, pages
 
 API = "/api/v2"
-PAGE = 100
 HITS_EXAMINED = 10
 PLACEHOLDER = r"\{[{%]"  # Expanded in an agent's text, one could pull internal notes into a public comment.
 
@@ -64,7 +64,7 @@ class Zendesk:
 
     async def comments(self, ticket: Ticket) -> list[Comment]:
         comments: list[Comment] = []
-        async for page in self._pages(f"{API}/tickets/{ticket.ref}/comments", {"include": "users"}):
+        async for page in pages(self._http, f"{API}/tickets/{ticket.ref}/comments", {"include": "users"}):
             names = {user["id"]: user["name"] for user in page.get("users", [])}
             for row in page["comments"]:
                 if row.get("public") is True:
@@ -121,7 +121,7 @@ class Zendesk:
     async def stamps(self, since: datetime, watched: Collection[str]) -> dict[str, str]:
         """Not from the incremental export, which needs an administrator and omits the latest minute."""
         stamps: dict[str, str] = {}
-        async for page in self._pages(f"{API}/tickets", {"sort": "-updated_at"}):
+        async for page in pages(self._http, f"{API}/tickets", {"sort": "-updated_at"}):
             times = [datetime.fromisoformat(row["updated_at"]) for row in page["tickets"]]
             if times != sorted(times, reverse=True):
                 return await self._stamps_by_id(since, list(watched))
@@ -202,17 +202,7 @@ class Zendesk:
         )
 
     async def _all(self, path: str, name: str, params: Params | None = None) -> list[dict[str, Any]]:
-        return [row async for page in self._pages(path, params) for row in page[name]]
-
-    def _pages(self, path: str, params: Params | None) -> AsyncIterator[Any]:
-        return self._http.pages(path, {**(params or {}), "page[size]": PAGE}, following=_next)
-
-
-def _next(reply: Reply) -> str | Params | None:
-    """`links.next` is filled on the last page too. An endpoint without cursors answers with `next_page`."""
-    if meta := reply.body.get("meta"):
-        return {"page[after]": meta["after_cursor"]} if meta["has_more"] else None
-    return reply.body.get("next_page") or None
+        return [row async for page in pages(self._http, path, params) for row in page[name]]
 
 
 def _stamps(page: dict[str, Any], since: datetime) -> dict[str, str]:
