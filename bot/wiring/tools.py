@@ -3,7 +3,6 @@
 import importlib
 import importlib.util
 import sys
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from bot.jobs.desk.incidents import INCIDENT_TOOLS, Incidents
 from bot.jobs.desk.staff import Staff
 from bot.jobs.desk.ticket_board import BOARD_TOOLS, TicketBoard
 from bot.settings import Settings
+from bot.settings.toml_file import read_toml
 from tools.access import Catalogue, grant_access, request_tool
 from tools.knowledge.library import Knowledge
 from tools.knowledge.tools import search_kb
@@ -80,14 +80,10 @@ def _from_file(path: Path) -> ModuleType:
 
 def _catalogue(path: Path) -> Catalogue:
     try:
-        catalogue = Catalogue.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        catalogue = Catalogue.model_validate(read_toml(path, "ACCESS_CATALOGUE"))
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise SetupError(f"ACCESS_CATALOGUE: {faults}") from None
-    except UnicodeDecodeError:
-        raise SetupError("ACCESS_CATALOGUE is not UTF-8 text. Save it again as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, OSError) as error:
-        raise SetupError(f"ACCESS_CATALOGUE cannot be read: {error}") from None
     for application in catalogue.application:
         if catalogue.get(application.name) is not application:
             raise SetupError(f"ACCESS_CATALOGUE lists {application.name} twice.")

@@ -1,7 +1,6 @@
 """What a file of scenarios may hold, and reading one."""
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from bot.errors import SetupError
+from bot.settings.toml_file import read_toml
 from tools.everyday.notes import NOTE_TOOLS
 from tools.registry import ErrorCode
 from tools.tickets.tools import TICKET_TOOLS
@@ -175,15 +175,9 @@ def load_suites(paths: Sequence[Path], only: str | None = None) -> list[Suite]:
 
 
 def _load(path: Path) -> Suite:
+    data = read_toml(path, str(path))
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         suite = Suite.model_validate(data)
-    except OSError as error:
-        raise SetupError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{path} is not valid TOML: {error}") from None
     except ValidationError as error:
         faults = (
             ": ".join([str(path), *_place(fault["loc"], data), fault["msg"].removeprefix("Value error, ")])
