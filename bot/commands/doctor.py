@@ -8,6 +8,7 @@ import typer
 from redis.asyncio import Redis
 
 from bot.agent.checkup import check_model
+from bot.commands.articles_checkup import check_articles
 from bot.errors import SetupError
 from bot.logs import configure_logs
 from bot.settings import Settings, load_settings
@@ -15,7 +16,6 @@ from bot.slack.api import open_slack
 from bot.slack.checkup import check_channels, check_slack, creation_link
 from bot.store.checkup import check_redis
 from bot.store.connection import open_store
-from bot.wiring.articles import check_articles
 from bot.wiring.desk import open_desk
 from bot.wiring.everyday import open_everyday
 from bot.wiring.model import open_model

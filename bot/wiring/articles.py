@@ -12,14 +12,11 @@ from bot.queue.jobs import Jobs
 from bot.settings import Settings
 from bot.wiring.embedder import open_embedder
 from bot.wiring.sources import open_sources
-from tools.findings import Finding
-from tools.knowledge.checkup import check_language, check_reading, without_vectors
 from tools.knowledge.embeddings.cache import Progress
-from tools.knowledge.embeddings.calibration import SENTENCES, calibrate
 from tools.knowledge.embeddings.embedder import Embedder, EmbeddingError
-from tools.knowledge.library import Knowledge, Reading, read
+from tools.knowledge.library import Knowledge, Reading
 from tools.knowledge.meaning import Meaning
-from tools.knowledge.source import Article, Source
+from tools.knowledge.source import Source
 from tools.knowledge.synced import Synced, cause_of
 
 log = structlog.get_logger()
@@ -28,7 +25,6 @@ LOOK_SECONDS = 5
 RETRY_SECONDS = 60
 RENEW_SECONDS = 86400
 """Reading vectors again keeps them in Redis."""
-CHECK_SECONDS = 20
 NO_SOURCES = "Set KB_PATH to a folder of articles, or name a Confluence or Zendesk Guide: see docs/articles.md."
 
 
@@ -67,21 +63,6 @@ async def opened_knowledge(
             except EmbeddingError as error:
                 knowledge.embedding_fault = error
         yield knowledge
-
-
-async def check_articles(settings: Settings, redis: Redis) -> list[Finding]:
-    """Syncs nothing, and embeds only a few sentences."""
-    findings, articles = [], []
-    async with shared_sources(settings, redis) as sources:
-        if not sources:
-            return [Finding("warning", "There are no articles to answer from.", NO_SOURCES)]
-        for source in sources:
-            checked, reading = await source.check(), await read(source)
-            findings += checked
-            if not (reading.error and any(finding.verdict == "fault" for finding in checked)):
-                findings += check_reading(reading)
-            articles += reading.articles
-    return findings + await _check_embeddings(settings, articles)
 
 
 @asynccontextmanager
@@ -140,20 +121,3 @@ async def _keep_embedded(knowledge: Knowledge, changed: asyncio.Event, settings:
             with suppress(TimeoutError):
                 async with asyncio.timeout(RENEW_SECONDS):
                     await changed.wait()
-
-
-async def _check_embeddings(settings: Settings, articles: Sequence[Article]) -> list[Finding]:
-    if not settings.embeds:
-        return [Finding("ok", "Search is by keywords only, as EMBEDDING_MODEL is none.")]
-    try:
-        async with asyncio.timeout(CHECK_SECONDS), open_embedder(settings) as embedder:
-            calibration = calibrate(await embedder.passages(SENTENCES))
-    except TimeoutError:
-        text = f"The embedding model was not ready within {CHECK_SECONDS} seconds. Until it is, search is by keywords."
-        return [Finding("warning", text, "`deskhand kb sync` waits for its download.")]
-    except EmbeddingError as error:
-        return [without_vectors(error)]
-    return [
-        Finding("ok", f"The embedding model {settings.embedding_model} works."),
-        *check_language(articles, calibration),
-    ]

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.commands.articles_checkup import check_articles
 from bot.wiring import articles
 from tests.knowledge.stand_ins import PARKING, PAYROLL, Shelf, comes_to_find, found
 from tests.support.people import eventually
@@ -86,13 +87,13 @@ async def test_a_broken_source_does_not_hold_up_the_deletions_of_another():
 
 async def test_doctor_reads_no_remote_source_and_tells_of_a_failed_sync(site, sources):
     [wiki] = sources
-    assert "has not been synced" in (await articles.check_articles(site.settings(), site.redis))[0].text
+    assert "has not been synced" in (await check_articles(site.settings(), site.redis))[0].text
     assert wiki.reads == 0
     await Synced(wiki, site.redis, 600).sync()
     wiki.items = None
     with pytest.raises(SourceError):
         await Synced(wiki, site.redis, 600).sync()
-    assert [finding.text for finding in await articles.check_articles(site.settings(), site.redis)][:3] == [
+    assert [finding.text for finding in await check_articles(site.settings(), site.redis)][:3] == [
         "The last sync failed. The shelf fell down.",
         "2 articles from the wiki.",
         "Skipped Secret: it is restricted.",

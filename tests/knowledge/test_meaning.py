@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from aiohttp import web
 
-from bot.wiring.articles import check_articles, opened_knowledge
+from bot.commands.articles_checkup import check_articles
+from bot.wiring.articles import opened_knowledge
 from tests.knowledge.stand_ins import comes_to_find, found
 from tests.support.people import eventually
 from tools.knowledge.embeddings import endpoint as endpoint_module

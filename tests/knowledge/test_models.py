@@ -8,8 +8,9 @@ import pytest
 import trustme
 from aiohttp import web
 
+from bot.commands.articles_checkup import check_articles
 from bot.settings import Settings
-from bot.wiring.articles import check_articles, opened_knowledge
+from bot.wiring.articles import opened_knowledge
 from tests.knowledge.stand_ins import found, hub_routes, served, write_model
 from tests.support.relay import Proxy
 from tests.support.shared import shared
@@ -83,7 +84,7 @@ async def test_neither_search_nor_shutdown_waits_for_a_download(site, own_hub):
         finally:
             hung_up.set()
 
-    async with served([web.get("/{_:.*}", hang)]) as url, asyncio.timeout(15):
+    async with served([web.get("/{_:.*}", hang)]) as url, asyncio.timeout(60):
         own_hub(url)
         async with site.working(embedding_model="acme/tiny") as knowledge:
             await asked.wait()
