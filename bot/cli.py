@@ -9,7 +9,6 @@ import typer
 from bot.errors import SetupError
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Since = Annotated[str, typer.Option(help="Such as 24h, 7d or 2027-01-01.")]
 
 cli = typer.Typer(
     help="An IT service desk in Slack.",
@@ -71,7 +70,9 @@ def evaluate(
 
 
 @cli.command()
-def report(since: Since = "7d", as_json: AsJson = False) -> None:
+def report(
+    since: Annotated[str, typer.Option(help="Such as 24h, 7d or 2027-01-01.")] = "7d", as_json: AsJson = False
+) -> None:
     """Show what the desk was used for, and what the articles could not answer."""
     from bot.commands.report import report
 

@@ -79,8 +79,8 @@ async def _first_of(running: app.Running, *endings: asyncio.Task[object]) -> Non
 
 
 def _introduction(settings: Settings) -> str:
-    has_model = settings.openai_api_key or settings.openai_base_url
-    model = settings.model_name if has_model else "none, so basic mode (set OPENAI_API_KEY or OPENAI_BASE_URL)"
+    no_model = "none, so basic mode (set OPENAI_API_KEY or OPENAI_BASE_URL)"
+    model = settings.model_name if settings.has_model else no_model
     articles = "the samples (set KB_PATH to try your own)" if settings.kb_path == ARTICLES else settings.kb_path
     return (
         f"Deskhand playground. {NAME} and its people are made up, and their data is not kept.\n"

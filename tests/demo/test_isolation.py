@@ -27,10 +27,11 @@ def test_no_setting_but_the_listed_ones_is_taken_from_the_user(company, tmp_path
 def test_the_model_and_the_articles_are_the_users(company, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert demo_settings(company.slack, tmp_path).kb_path == ARTICLES
-    (tmp_path / ".env").write_text(f"KB_PATH={tmp_path}\nMODEL_NAME=from-file\n")
+    (tmp_path / ".env").write_text(f"KB_PATH={tmp_path}\nMODEL_NAME=from-file\nREAD_IMAGES=false\n")
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     settings = demo_settings(company.slack, tmp_path)
     assert (settings.kb_path, settings.model_name, settings.openai_api_key) == (tmp_path, "from-file", "sk-test")
+    assert not settings.read_images
 
 
 @pytest.mark.parametrize(("arguments", "number"), [([], signal.SIGTERM), (["--terminal"], signal.SIGINT)])

@@ -9,7 +9,7 @@ from bot.settings import Settings, load_settings
 BORROWED = frozenset(
     {"openai_api_key", "openai_base_url", "model_name", "model_api", "model_params", "turn_seconds", "history_tokens"}
     | {"kb_path", "kb_sync_seconds", "embedding_model", "embedding_base_url", "embedding_api_key"}
-    | {"model_wait_seconds", "https_proxy", "no_proxy", "ssl_cert_file"}
+    | {"model_wait_seconds", "read_images", "https_proxy", "no_proxy", "ssl_cert_file"}
 )
 ARTICLES = Path(__file__).with_name("articles")
 
