@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 
+from tools.knowledge.language import is_pleasantry
+
 TYPED_CHARACTERS = 200
 OPEN_ENDED = {"comment", "access"}
 """Commands whose last argument is the rest of the message, exactly as it was typed."""
@@ -59,7 +61,7 @@ class Languages:
                 return Typed(name, (*match.groups(), text.strip()[match.end() :]))
             if name not in OPEN_ENDED and len(start) < TYPED_CHARACTERS and (match := pattern.fullmatch(whole)):
                 return Typed(name, match.groups())
-        return Typed("", ())
+        return Typed("small_talk" if is_pleasantry(text) else "", ())
 
     def words(self, locale: str) -> Words:
         phrases = ChainMap(*(self._files.get(name, {}) for name in (locale, locale.partition("-")[0], "en")))

@@ -1,6 +1,7 @@
 """Rough judgements of what language a text is in, and of whether it is only small talk."""
 
 import re
+import tomllib
 import unicodedata
 from functools import cache
 from importlib.resources import files
@@ -29,17 +30,28 @@ def is_english(text: str) -> bool:
 
 
 def is_small_talk(text: str) -> bool:
-    """Whether it holds nothing but greetings, thanks and the like."""
+    """Whether it names nothing to search for. That holds for "that did not help" too, which is no pleasantry."""
+    return _is_made_of(text, "pleasantries", "padding", "others", "stop words")
+
+
+def is_pleasantry(text: str) -> bool:
+    """Whether it only greets, thanks or assents."""
+    return _is_made_of(text, "pleasantries", "padding") and not _is_made_of(text, "padding")
+
+
+def _is_made_of(text: str, *lists: str) -> bool:
     if len(text) > SMALL_TALK_SIZE:
         return False
-    return not re.search(r"[^\W_]", _small_talk().sub(" ", unicodedata.normalize("NFKC", text).casefold()))
+    plain = unicodedata.normalize("NFKC", text).replace("’", "'").casefold()
+    return not re.search(r"[^\W_]", _any_phrase(lists).sub(" ", plain))
 
 
 @cache
-def _small_talk() -> re.Pattern[str]:
-    lines = files(__package__).joinpath("small_talk.txt").read_text("utf-8").splitlines()
-    listed = [phrase.strip() for line in lines if not line.startswith("#") for phrase in line.split(",")]
-    phrases = sorted(filter(None, [*listed, *STOPWORDS_EN_PLUS]), key=len, reverse=True)
+def _any_phrase(lists: tuple[str, ...]) -> re.Pattern[str]:
+    known = tomllib.loads(files(__package__).joinpath("small_talk.toml").read_text("utf-8"))
+    known["stop words"] = ", ".join(STOPWORDS_EN_PLUS)
+    listed = (phrase for name in lists for line in known[name].splitlines() for phrase in line.split(", "))
+    phrases = sorted(listed, key=len, reverse=True)
     unspaced = [phrase for phrase in phrases if re.match(f"[{UNSPACED}]", phrase)]
     spaced = [phrase for phrase in phrases if phrase not in unspaced]
     emoji = r":[a-z0-9_+-]+:"  # As Slack writes them.
