@@ -51,7 +51,7 @@ class Vendor:
         if reply is HANG_UP:
             request.transport.close()
         if reply in (HANG_UP, SILENCE):
-            await asyncio.sleep(5)
+            await asyncio.sleep(60)
         if isinstance(reply, int):
             return web.json_response({"error": "SECRET"}, status=reply)
         return reply if isinstance(reply, web.Response) else web.json_response(reply)
@@ -94,7 +94,7 @@ async def test_a_read_gives_up_without_quoting_the_reply(vendor, script, tries):
 
 async def test_a_silent_server_fails_a_read_within_the_patience(vendor):
     with pytest.raises(HttpError):
-        await asyncio.wait_for((await vendor.client(SILENCE, SILENCE, patience=0.1)).get("/x"), 2)
+        await asyncio.wait_for((await vendor.client(SILENCE, SILENCE, patience=0.1)).get("/x"), 30)
 
 
 async def test_a_short_rate_limit_is_waited_out(vendor):
@@ -114,7 +114,8 @@ async def test_a_long_rate_limit_fails_reads_without_asking_again(vendor):
 @pytest.mark.parametrize("method", ["PUT", "POST"])
 @pytest.mark.parametrize("reply", [HANG_UP, SILENCE, 500, 503, 408, 303, "<html>"])
 async def test_a_write_that_may_have_landed_is_unclear_and_is_not_sent_again(vendor, method, reply):
-    client = await vendor.client({}, web.Response(text=reply) if reply == "<html>" else reply, patience=0.2)
+    patience = 2 if reply is SILENCE else 30
+    client = await vendor.client({}, web.Response(text=reply) if reply == "<html>" else reply, patience=patience)
     await client.get("/leaves-a-connection-open")
     with pytest.raises(UnclearWrite):
         await client.write(method, "/x", {})

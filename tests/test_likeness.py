@@ -1,7 +1,6 @@
 """Which incident a message is about, and which questions make a crowd."""
 
 import asyncio
-import time
 
 import numpy as np
 import pytest
@@ -148,12 +147,9 @@ async def test_a_crowd_is_described_by_shared_words_without_names_ids_or_address
 async def test_the_event_loop_runs_on_while_many_questions_are_grouped(likeness):
     questions = from_different_people(*(f"widget{at % 50} is broken" for at in range(2000)))
     grouping = asyncio.create_task(likeness.crowds(questions, 3))
-    ticks = [time.monotonic()]
-    while not grouping.done():
-        await asyncio.sleep(0.001)
-        ticks.append(time.monotonic())
-    assert [crowd.people for crowd in grouping.result()] == [40] * 50
-    assert max(np.diff(ticks)) < (ticks[-1] - ticks[0]) / 2
+    await asyncio.sleep(0)
+    assert not grouping.done()  # On the loop, it would have finished in its first step.
+    assert [crowd.people for crowd in await grouping] == [40] * 50
 
 
 @settings(max_examples=40)

@@ -1,6 +1,5 @@
 """Every client goes through `HTTPS_PROXY` and trusts a private certificate authority."""
 
-import asyncio
 import ssl
 from urllib.parse import urlsplit
 
@@ -9,6 +8,7 @@ import trustme
 
 from bot.errors import SetupError
 from tests.support.office import open_office
+from tests.support.people import eventually
 from tests.support.relay import Proxy
 
 
@@ -31,8 +31,11 @@ async def test_slack_its_socket_and_the_model_honour_the_proxy_settings(office, 
         ports = {urlsplit(url).port for url in (office.slack.url, office.model.url)}
         assert proxy.ports == (set() if no_proxy else ports)
         proxy.cut()
-        await asyncio.sleep(0.1)
-        assert (await office.get("/readyz"))[0] == (200 if no_proxy else 503)  # The socket went through it too.
+
+        async def only_a_direct_socket_is_left():
+            return (await office.get("/readyz"))[0] == (200 if no_proxy else 503)
+
+        await eventually(only_a_direct_socket_is_left)
         await office.stop()
 
 

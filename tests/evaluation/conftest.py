@@ -2,7 +2,6 @@
 
 import pytest
 
-from bot.commands.evaluation import stage
 from bot.commands.evaluation.exam import examine
 from bot.commands.evaluation.scenarios import BUILT_IN, load_suites
 from tests.support.scripted_model import ScriptedModel
@@ -11,7 +10,6 @@ from tests.support.scripted_model import ScriptedModel
 @pytest.fixture
 async def model(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(stage, "TOOL_SECONDS", 1)
     async with ScriptedModel() as model:
         monkeypatch.setenv("OPENAI_BASE_URL", model.url)
         model.will("OK.")  # To the check that it can be reached.

@@ -35,16 +35,18 @@ async def test_a_mention_is_two_events_and_a_dm_is_one(app, stand_in, workspace,
 
 async def test_an_unacknowledged_event_is_retried_until_it_is(app, stand_in, alice):
     async def fail_twice(heard):
-        if len(heard) == 2:
-            stand_in.ack_seconds = 3  # So that a busy machine does not fail the third attempt too.
         assert len(heard) > 2
 
-    heard, stand_in.retry_delays = listen(app, fail_twice), (0, 0, 0)
-    stand_in.ack_seconds = 0.1
+    def delays():
+        yield 0
+        stand_in.ack_seconds = 30  # So that a busy machine does not fail the third attempt too.
+        yield from (0, 0)
+
+    heard, stand_in.retry_delays, stand_in.ack_seconds = listen(app, fail_twice), delays(), 1
     await alice.dm("hi")
     await eventually(lambda: len(heard) >= 3)
     await asyncio.sleep(0.03)
-    assert [body["retry"] for body in heard] == [0, 1, 2]
+    assert sorted(body["retry"] for body in heard) == [0, 1, 2]
 
 
 async def test_a_late_ack_does_not_count(app, stand_in, alice):

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot.playground.actor import NotPossible
+from tests.support.people import eventually
 
 
 def plain(text):
@@ -53,7 +54,7 @@ async def test_a_stale_client_can_still_press_a_removed_button(app, alice, card)
 
 
 async def test_a_failed_click_is_never_sent_again(app, stand_in, alice, card):
-    pressed, stand_in.ack_seconds = [], 0.1
+    pressed, stand_in.ack_seconds = [], 1
 
     @app.action("cancel")
     async def cancel():
@@ -61,6 +62,7 @@ async def test_a_failed_click_is_never_sent_again(app, stand_in, alice, card):
         raise RuntimeError
 
     assert not await alice.click(card, "Cancel")
+    await eventually(lambda: pressed)
     await asyncio.sleep(0.03)
     assert pressed == [True]
 

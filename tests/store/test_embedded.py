@@ -161,9 +161,9 @@ def test_a_server_that_dies_comes_back_at_the_same_url(tmp_path):
 def test_loading_is_waited_out_beyond_the_usual_patience(tmp_path, monkeypatch):
     with embedded_redis(tmp_path) as url:
         ask(url, "EVAL", "for n = 1, 12000 do redis.call('INCR', 'count') end", 0)
-    slowly = ("--key-load-delay", "50")
+    slowly = ("--key-load-delay", "300")
     monkeypatch.setattr(embedded, "OPTIONS", embedded.OPTIONS + slowly)
-    monkeypatch.setattr(embedded, "PATIENCE_SECONDS", 0.9)
+    monkeypatch.setattr(embedded, "PATIENCE_SECONDS", 3)
     with embedded_redis(tmp_path) as url:
         assert ask(url, "GET", "count") == "12000"
 
