@@ -69,6 +69,8 @@ class Conversation(BaseModel):
     """It holds results that only the asker may see."""
     read_until: str = ""
     """The last message of the thread that was read."""
+    room: int | None = None
+    """The tokens of history that the model has room for, if it once overflowed."""
 
     def learn(self, links: Iterable[str], named: list[str], possible: Iterable[str] = ()) -> None:
         self.links = _latest(self.links, links)
@@ -98,12 +100,12 @@ class History:
         return Conversation.model_validate_json(stored) if stored else Conversation()
 
     def saving(self, id: str, conversation: Conversation) -> Command:
-        """Also brings the conversation within its budget."""
+        """The latest turns are kept on top of the budget, so that a large one pushes out nothing before a summary."""
         turns = conversation.turns
         conversation.people.update(person for turn in turns for person in (turn.person, *turn.others))
         if self.to_fold(conversation):
-            turns[:-TURNS_KEPT_WHOLE] = [turn.shrunk() for turn in turns[:-TURNS_KEPT_WHOLE]]
-            conversation.turns = trimmed(turns, self._tokens)
+            older = [turn.shrunk() for turn in turns[:-TURNS_KEPT_WHOLE]]
+            conversation.turns = trimmed(older, self.budget(conversation)) + turns[-TURNS_KEPT_WHOLE:]
             conversation.folded |= len(conversation.turns) < len(turns)
         conversation.links = conversation.links[-FACTS_KEPT:]
         conversation.tickets = conversation.tickets[-FACTS_KEPT:]
@@ -111,10 +113,13 @@ class History:
 
     def to_fold(self, conversation: Conversation) -> list[Turn]:
         """Past two thirds of the budget, all but the last third."""
-        turns = conversation.turns
-        if len(turns) < 2 or sum(turn.tokens() for turn in turns) <= self._tokens * 2 // 3:
+        turns, budget = conversation.turns, self.budget(conversation)
+        if len(turns) < 2 or sum(turn.tokens() for turn in turns) <= budget * 2 // 3:
             return []
-        return turns[: -len(trimmed(turns, self._tokens // 3))]
+        return turns[: -len(trimmed(turns, budget // 3))]
+
+    def budget(self, conversation: Conversation) -> int:
+        return min(self._tokens, conversation.room or self._tokens)
 
 
 def history_key(id: str) -> str:

@@ -7,9 +7,9 @@ from dataclasses import replace
 import structlog
 
 from bot.agent.dispatch import Dispatcher
-from bot.agent.history import Turn
 from bot.agent.model import Completion, Message, Model, ModelError
 from bot.agent.notes import CANNOT_SEE, system_prompt
+from bot.agent.recollection import Recollection
 from tools.toolbox import Schema
 
 log = structlog.get_logger()
@@ -20,7 +20,7 @@ MAX_ROUNDS = 6
 class Loop:
     """One turn. `messages` starts as the question, and holds only whole rounds however the turn ends."""
 
-    def __init__(self, model: Model, earlier: list[Turn], question: Message, on_text: Callable[[str], None]):
+    def __init__(self, model: Model, earlier: Recollection, question: Message, on_text: Callable[[str], None]):
         self.messages = [question]
         self.tokens = 0
         self._model = model
@@ -43,7 +43,7 @@ class Loop:
 
     async def _ask(self, round: int, schemas: Sequence[Schema], second_try: bool = False) -> Completion:
         started = time.monotonic()
-        messages = [*(message for turn in self._earlier for message in turn.messages), *self.messages]
+        messages = [*self._earlier.messages, *self.messages]
         try:
             completion = await self._model.complete(system_prompt(), messages, schemas, self._on_text)
         except ModelError as error:
@@ -65,10 +65,9 @@ class Loop:
     def _lighten(self, error: ModelError) -> bool:
         """Leaves out what the model may have failed on. False if there is nothing to leave out."""
         question = self.messages[0]
-        if error.kind == "overflow" and self._earlier:
-            self._earlier = self._earlier[(len(self._earlier) + 1) // 2 :]
-        elif question.images and error.kind in ("rejected", "unavailable", "overflow"):
+        if error.kind == "overflow" and self._earlier.shorten(self.messages):
+            return True
+        if question.images and error.kind in ("rejected", "unavailable", "overflow"):
             self.messages[0] = replace(question, images=(), text=f"{question.text}\n{CANNOT_SEE}")
-        else:
-            return False
-        return True
+            return True
+        return False

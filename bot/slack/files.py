@@ -17,7 +17,10 @@ IMAGE_BYTES = 5_000_000
 TEXT_BYTES = 1_000_000
 TEXT_CHARACTERS = 8000
 IMAGE_TYPES = {"image/png", "image/jpeg", "image/gif", "image/webp"}
-TEXT_TYPES = {"application/json", "application/xml", "application/x-yaml", "application/octet-stream"}
+TEXT_TYPES = {
+    f"application/{kind}"
+    for kind in ("json", "xml", "yaml", "x-yaml", "toml", "sql", "javascript", "x-sh", "x-shellscript", "octet-stream")
+}
 
 
 @dataclass(frozen=True)

@@ -96,12 +96,13 @@ class Stream:
             await self._doubts.note(Doubt(self._place, f"{self._batch.id}-0", streamed=True))
 
     async def _run(self) -> None:
-        if not await self._budget.take("stream") or self._ended.is_set():
+        streamed = await self._budget.take("stream")
+        if not (streamed or await self._budget.take("status")) or self._ended.is_set():
             return
         await self._batch.note("opening", str(time.time()))
         await self.set_status("processing")
         await self._has_news.wait()
-        if self._ended.is_set():
+        if self._ended.is_set() or not streamed:
             return
         with suppress(SlackRefused, SlackDown):
             recipient = {"recipient_user_id": self._asker.caller.id, "recipient_team_id": self._asker.team_id}

@@ -133,7 +133,9 @@ def _turn_jobs(parts: Common, services: Services) -> dict[str, Handler]:
     model, toolbox, numbering = services.model, services.tools.offered, services.desk.numbering
     quotas = Quotas(parts.redis, settings.messages_per_minute, settings.daily_tokens_per_person, settings.daily_tokens)
     proposing = Proposing(parts.proposals, posts, services.staff.boards, settings.card_seconds)
-    briefing = Briefing(None if "search_kb" in settings.disabled_tools else services.knowledge, parts.proposals)
+    briefing = Briefing(
+        None if "search_kb" in settings.disabled_tools else services.knowledge, parts.proposals, history
+    )
     files = Files(posts.api, settings.network(), settings.read_images)
     stops, seconds = parts.intake.stops, settings.turn_seconds
     responding = Responding(

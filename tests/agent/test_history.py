@@ -18,10 +18,11 @@ def turns(draw):
 
 
 @given(st.lists(turns(), min_size=1, max_size=8), st.integers(0, 3000))
-def test_what_is_stored_is_as_many_whole_latest_turns_as_fit(all_turns, budget):
+def test_what_is_stored_is_the_last_two_turns_and_as_many_more_as_fit(all_turns, budget):
     _, _, stored, *_ = History(None, 30, budget).saving("id", Conversation(turns=list(all_turns)))
     kept = Conversation.model_validate_json(stored).turns
     assert kept == all_turns[-len(kept) :]
-    assert len(kept) == 1 or sum(turn.tokens() for turn in kept) <= budget
-    assert kept == all_turns or sum(turn.tokens() for turn in all_turns[-len(kept) - 1 :]) > budget
-    assert trimmed(kept, budget) == kept
+    assert len(kept) >= min(2, len(all_turns))
+    assert trimmed(kept[:-2], budget) == kept[:-2]
+    assert len(kept) <= 3 or sum(turn.tokens() for turn in kept[:-2]) <= budget
+    assert kept == all_turns or sum(turn.tokens() for turn in all_turns[-len(kept) - 1 : -2]) > budget

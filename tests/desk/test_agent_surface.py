@@ -76,6 +76,40 @@ async def test_stop_cancels_the_turn_on_another_worker_and_withdraws_its_card(cl
     assert set(office.workspace.statuses.values()) == {"active"}
 
 
+@pytest.mark.parametrize("streams", [0, 1])
+async def test_a_turn_with_no_stream_still_shows_work_and_can_be_stopped(closed_office, alice, model, streams):
+    office = await closed_office.start(streams_per_minute=streams)
+    await alice.waits_for("OK.", await alice.dm("first"))
+    model.will(["So far ", asyncio.Event()])
+    asked = await alice.dm("second")
+    await eventually(lambda: len(model.requests) == 2)
+    await eventually(lambda: office.workspace.statuses.get((asked.channel, asked.ts)) == "processing")
+    await alice.stop(asked)
+    await alice.waits_for("Stopped.")
+    await office.idle()
+    assert set(office.workspace.statuses.values()) == {"active"}
+    assert len(office.calls("chat.startStream")) <= streams
+
+
+async def test_stop_ends_a_running_tool(office, alice, model, monkeypatch):
+    ended = asyncio.Event()
+
+    async def endless(*_):
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(BuiltinDesk, "tickets", endless)
+    model.will(call("list_my_tickets"))
+    asked = await alice.dm("list")
+    await eventually(alice.sees)
+    office.expects_refusals = True
+    await alice.stop(asked)
+    await alice.waits_for("Stopped.")
+    assert ended.is_set()
+
+
 async def test_the_home_tab_shows_my_tickets_and_waiting_cards_with_working_buttons(office, alice, bob):
     await office.file_ticket(alice, "VPN drops")
     await office.file_ticket(bob, "Bob's mouse")
@@ -122,3 +156,11 @@ async def test_in_a_help_channel_it_stays_silent_when_it_has_nothing_useful(clos
     await alice.say(office.help, "no one?", asked)
     await office.idle()
     assert (alice.sees(), office.workspace.statuses, len(model.requests)) == ([], {}, 1)
+
+
+async def test_in_a_help_channel_a_tools_result_is_no_reason_to_say_that_it_does_not_know(closed_office, alice, model):
+    office = await closed_office.start(help_channels=closed_office.help.id)
+    model.will(call("get_current_time"), "No idea. [S0]")
+    await alice.say(office.help, "when is lunch?")
+    await office.idle()
+    assert (alice.sees(), len(model.requests)) == ([], 2)

@@ -43,14 +43,21 @@ async def test_the_end_of_a_log_is_read_with_its_secrets_masked(office, alice, m
     ("content", "mimetype", "told"),
     [
         (b"x" * 1_000_001, "text/plain", "1 MB for text"),
+        (PNG.ljust(5_000_001), "image/png", "5 MB for an image"),
         ("log".encode("utf-16"), "text/plain", "not an image or UTF-8 text"),
         (b"PK", "application/zip", "not an image or UTF-8 text"),
     ],
-    ids=["large", "utf-16", "zip"],
+    ids=["large", "large image", "utf-16", "zip"],
 )
 async def test_a_file_that_cannot_be_read_is_named_with_its_cause(office, alice, content, mimetype, told):
     await alice.dm("see", files=[office.slack.upload("thing", content, mimetype)])
     assert told in (await alice.waits_for("could not read thing")).shown
+
+
+async def test_four_files_are_read_scripts_among_them(office, alice, model):
+    await alice.dm("see", files=[office.slack.upload(f"{n}.sh", b"echo %d" % n, "application/x-sh") for n in range(5)])
+    await alice.waits_for("could not read 4.sh: I can take four files")
+    assert [f"echo {n}" in model.last_prompt for n in range(5)] == [True] * 4 + [False]
 
 
 async def test_a_sign_in_page_is_not_taken_for_the_file(office, alice, model):

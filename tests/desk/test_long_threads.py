@@ -8,10 +8,15 @@ from tests.support.people import eventually
 from tests.support.scripted_model import call, error
 
 FILLER = "Some words about it. " * 15
+OVERFLOW = error(400, {"error": {"code": "context_length_exceeded", "message": "too long"}})
 
 
 def answers(summary):
     return lambda request: FILLER if "tools" in request else summary
+
+
+async def stored(office, text):
+    return text in str(await office.redis.mget(await office.redis.keys("deskhand:history:*")))
 
 
 async def talk(office, turns):
@@ -34,6 +39,42 @@ async def test_ticket_numbers_and_open_cards_survive_whether_or_not_summarising_
     assert "Tickets discussed: IT-1001" in prompt
     assert "Any news?" in prompt
     assert ("She rebooted twice." in prompt) is isinstance(summary, str)
+
+
+@pytest.mark.parametrize("folded", [True, False])
+async def test_they_survive_an_overflow_too(closed_office, alice, model, folded):
+    office = await closed_office.start(history_tokens=900 if folded else 9000)
+    await office.file_ticket(alice)
+    await office.card_for(alice, "comment_on_ticket", ticket_id="1001", comment="Any news?")
+    model.otherwise = answers("She rebooted twice.")
+    await talk(office, 9)
+    if folded:
+        await eventually(lambda: stored(office, "She rebooted twice."))
+    overflows = [OVERFLOW]
+    model.otherwise = lambda request: overflows.pop() if overflows and "tools" in request else "She rebooted twice."
+    await alice.waits_for("She rebooted twice.", await alice.dm("and now?"))
+    prompt = str([request for request in model.requests if "tools" in request][-1]["messages"])
+    assert "question 0" not in prompt
+    assert "Tickets discussed: IT-1001" in prompt
+    assert "Any news?" in prompt
+    assert ("She rebooted twice." in prompt) is folded
+
+
+async def test_a_small_model_does_not_overflow_at_every_turn(office, model):
+    def too_long(request):
+        return "tools" in request and len(str(request["messages"][1:])) > 3000
+
+    model.otherwise = lambda request: OVERFLOW if too_long(request) else answers("A summary.")(request)
+    await talk(office, 20)
+    assert 1 <= sum(map(too_long, model.requests)) <= 2
+
+
+async def test_a_turn_larger_than_the_budget_pushes_out_nothing_unsummarised(closed_office, alice, model):
+    office = await closed_office.start(history_tokens=600)
+    model.otherwise = lambda request: "OK." if "tools" in request else f"Twice: {'rebooted' in str(request)}."
+    await alice.waits_for("OK.", await alice.dm("I rebooted twice"))
+    await alice.dm(FILLER * 10)
+    await eventually(lambda: stored(office, "Twice: True."))
 
 
 async def test_nobody_waits_for_a_summary(closed_office, alice, model):

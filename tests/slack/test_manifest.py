@@ -19,6 +19,11 @@ def test_the_manifest_is_valid_against_slacks_schema():
     jsonschema.validate(manifest(), json.loads(shared("contracts/openapi/slack-manifest.schema.json").read_text()))
 
 
+def test_the_manifest_turns_on_the_agent_surface():
+    assert manifest()["features"]["agent_view"]["suggested_prompts"]
+    assert "agent_session_stopped" in manifest()["settings"]["event_subscriptions"]["bot_events"]
+
+
 def test_the_manual_gives_the_reason_for_every_scope():
     manual = (ROOT / "docs" / "slack.md").read_text()
     assert [scope for scope in manifest()["oauth_config"]["scopes"]["bot"] if f"`{scope}`" not in manual] == []

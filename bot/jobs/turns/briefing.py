@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass
 
 from bot.agent import notes
-from bot.agent.history import Turn
+from bot.agent.history import History
+from bot.agent.recollection import Recollection
 from bot.approvals.proposals import Proposals
 from bot.jobs.turns.scene import Scene
 from bot.slack.files import Attachment
@@ -19,6 +20,7 @@ TOPIC_CHARACTERS = 300
 class Briefing:
     knowledge: Knowledge | None
     proposals: Proposals
+    history: History
 
     async def passages(self, scene: Scene) -> list[Passage]:
         """Searching before the first call spares the model a round. A follow-up is searched with its topic too."""
@@ -36,18 +38,17 @@ class Briefing:
         ranked = [*found, *followed] if new_topic else [*followed, *found]
         return list({passage.source: passage for passage in ranked}.values())
 
-    async def earlier(self, scene: Scene) -> list[Turn]:
+    async def earlier(self, scene: Scene) -> Recollection:
         """Ticket numbers and waiting cards are put in by code, so they survive whatever a summary leaves out."""
         conversation, person = scene.conversation, scene.person.caller.id
-        if not conversation.folded:
-            return conversation.turns
-        cards = [p for p in await self.proposals.waiting_for(person) if p.conversation == scene.conversation_id]
+        waiting = await self.proposals.waiting_for(person) if conversation.turns else []
+        cards = [p for p in waiting if p.conversation == scene.conversation_id]
         recalled = notes.RECALLED.format(
             summary=conversation.summary,
             tickets=", ".join(conversation.discussed),
             cards="; ".join(f"{p.tool} {json.dumps(p.arguments, ensure_ascii=False)[:200]}" for p in cards),
         )
-        return [Turn.note(person, recalled), *conversation.turns]
+        return Recollection(conversation, self.history.budget(conversation), recalled)
 
 
 def question(scene: Scene, attachments: list[Attachment]) -> str:

@@ -97,7 +97,7 @@ def _checked(scene: Scene, host: ToolHost, loop: Loop, cut_off: bool) -> Outcome
     under += source_list(articles, words)
     if not scene.made_cards:
         under += [offers(scene, tickets=False), rating(scene)] if unanswered else [rating(scene)]
-    useful = scene.made_cards or bool(host.used - {"search_kb"}) or (bool(articles) and not unanswered)
+    useful = scene.made_cards or (bool(articles or host.used - {"search_kb"}) and not unanswered)
     return Outcome("answered", Answer(text, under), useful, articles=articles, unanswered=unanswered)
 
 
