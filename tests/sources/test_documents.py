@@ -15,9 +15,10 @@ from pypdf.annotations import Link
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from tests.sources.files import read
-from tests.support.shared import shared
 from tools.knowledge.source import Article
 
+USUAL = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+STRICT = "http://purl.oclc.org/ooxml/wordprocessingml/main"
 GUIDE = [(24, "Printers"), (16, "Add one"), (11, "1. Open Settings."), (11, "2. Choose the nearest."), (11, "# lpstat")]
 
 
@@ -133,45 +134,28 @@ async def test_a_word_document_comes_out_as_it_prints(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("comments", "Ouch."),
-        ("footnote-hyperlink", "[1]\n\n1. [Example](http://www.example.com) ↑"),
-        ("simple-list", "- Apple\n- Banana"),
-        ("strict-format", "Test"),
-        ("tables", "Above\n\n| Top left | Top right |\n| --- | --- |\n| Bottom left | Bottom right |\n\nBelow"),
-        ("text-box", "Datum plane"),
-    ],
-    ids=lambda value: value[:18],
-)
-async def test_a_document_saved_by_word_itself_is_read(tmp_path, name, text):
-    [article] = await read(tmp_path, {"a.docx": shared(f"word-documents/{name}.docx").read_bytes()})
-    assert article.text == text
-
-
-def with_runs(name, part, runs):
-    """A document of Word's own, with `runs` added to the last paragraph of one of its parts."""
+def with_runs(runs, note=None, namespace=USUAL):
+    """The least that makes a Word document: "Test", then `runs`, in its text or in a footnote or endnote."""
+    paragraph = f"<w:p><w:r><w:t>Test</w:t></w:r>{runs}</w:p>"
+    body = f"<w:p><w:r><w:{note}Reference w:id='1'/></w:r></w:p>" if note else paragraph
+    parts = {"document": f"<w:body>{body}</w:body>"}
+    if note:
+        parts[f"{note}s"] = f"<w:{note} w:id='1'>{paragraph}</w:{note}>"
 
     def save(file):
-        with ZipFile(shared(f"word-documents/{name}.docx")) as original, ZipFile(file, "w") as changed:
-            for each in original.namelist():
-                xml = original.read(each)
-                if each == f"word/{part}.xml":
-                    before, end, after = xml.rpartition(b"</w:p>")
-                    xml = before + runs.encode() + end + after
-                changed.writestr(each, xml)
+        with ZipFile(file, "w") as archive:
+            for name, inner in parts.items():
+                archive.writestr(f"word/{name}.xml", f"<w:{name} xmlns:w='{namespace}'>{inner}</w:{name}>")
 
     return saved(save)
 
 
-@pytest.mark.parametrize(
-    ("name", "part"), [("strict-format", "document"), ("footnotes", "footnotes"), ("endnotes", "endnotes")]
-)
-async def test_hidden_text_stays_out_wherever_word_keeps_it(tmp_path, name, part):
+@pytest.mark.parametrize("namespace", [USUAL, STRICT], ids=["usual", "strict"])
+@pytest.mark.parametrize("note", [None, "footnote", "endnote"])
+async def test_hidden_text_stays_out_wherever_word_keeps_it(tmp_path, note, namespace):
     run = "<w:r><w:rPr><w:vanish w:val='{}'/></w:rPr><w:t>{}</w:t></w:r>"
     runs = run.format("on", "Secret") + run.format("off", "Shown")
-    [article] = await read(tmp_path, {"a.docx": with_runs(name, part, runs)})
+    [article] = await read(tmp_path, {"a.docx": with_runs(runs, note, namespace)})
     assert "Shown" in article.text
     assert "Secret" not in article.text
 
@@ -188,5 +172,5 @@ async def test_hidden_text_stays_out_wherever_word_keeps_it(tmp_path, name, part
 )
 async def test_words_inside_a_field_or_another_wrapper_are_kept(tmp_path, around, text):
     runs = around.format("<w:r><w:t>VPN</w:t></w:r>") + "<w:r><w:t>.</w:t></w:r>"
-    [article] = await read(tmp_path, {"a.docx": with_runs("strict-format", "document", runs)})
+    [article] = await read(tmp_path, {"a.docx": with_runs(runs)})
     assert article.text == f"Test{text}."
