@@ -29,6 +29,8 @@ oauth_config:
       - app_mentions:read
       - assistant:write
       - channels:history
+      - channels:read
+      - channels:read
       - chat:write
       - files:read
       - groups:history
@@ -36,6 +38,8 @@ oauth_config:
       - im:history
       - im:write
       - mpim:history
+      - mpim:read
+      - mpim:read
       - users:read
       - users:read.email
 settings:

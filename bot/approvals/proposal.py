@@ -36,6 +36,7 @@ MOVES = {
 }
 WAITING = {State.PENDING, State.AWAITING}
 UNDER_WAY = {State.CONFIRMED, State.RUNNING}
+TROUBLE = {State.FAILED, State.UNKNOWN}
 
 
 class Failure(BaseModel):
@@ -119,6 +120,11 @@ class Proposal(BaseModel):
         """The ticket that its receipt names."""
         ticket_id = self.result.get("ticket_id") if isinstance(self.result, dict) else None
         return ticket_id if isinstance(ticket_id, str) else None
+
+    @property
+    def has_news(self) -> bool:
+        """Its card may say more than when it was posted: a receipt, a failure, or an approver's decision."""
+        return bool(self.sent_at or self.failure or self.decided_by)
 
     @property
     def needs_approval(self) -> bool:

@@ -1,10 +1,11 @@
-"""The private channels where staff and approvers work: whether one is fit for that, and who is in it."""
+"""Who can read a channel. Always asked afresh, as a channel can be opened up at any time."""
 
 from dataclasses import dataclass
 
 import structlog
 
-from bot.slack.api import SlackApi, SlackRefused
+from bot.slack.api import Json, SlackApi, SlackRefused
+from bot.slack.place import Place
 
 log = structlog.get_logger()
 
@@ -15,16 +16,26 @@ MOST_MEMBERS = 20_000
 class Channels:
     api: SlackApi
 
-    async def fault(self, id: str) -> str | None:
-        """Why tickets and requests must not be shown there. Asked afresh, as a channel can be opened up any time."""
+    async def open_to_outsiders(self, place: Place) -> bool:
+        """For a place that was noted earlier: only a message event says who reads it now, and a click does not."""
+        if place.audience != "company":
+            return place.audience == "outside"
         try:
-            channel = (await self.api.call("conversations.info", channel=id))["channel"]
+            return _shared_outside(await self._describe(place.channel))
         except SlackRefused as refusal:
-            # We ask only for `groups:read`, so Slack will not describe a public channel.
+            log.warning("audience_unknown", channel=place.channel, code=refusal.code)
+            return True
+
+    async def fault(self, id: str) -> str | None:
+        """Why it is unfit for staff or approvers, who are shown tickets and requests."""
+        try:
+            channel = await self._describe(id)
+        except SlackRefused as refusal:
+            # An app that lacks `channels:read` is refused a public channel's description.
             fault = "is public" if refusal.code == "missing_scope" else "does not exist, or the bot is not in it"
         else:
             faults = {
-                "is shared outside": channel.get("is_ext_shared") or channel.get("is_pending_ext_shared"),
+                "is shared outside": _shared_outside(channel),
                 "is public": not channel.get("is_private"),
                 "is archived": channel.get("is_archived"),
             }
@@ -37,3 +48,10 @@ class Channels:
         if await self.fault(id):
             return False
         return user in await self.api.pages("conversations.members", "members", most=MOST_MEMBERS, channel=id)
+
+    async def _describe(self, id: str) -> Json:
+        return dict((await self.api.call("conversations.info", channel=id))["channel"])
+
+
+def _shared_outside(channel: Json) -> bool:
+    return bool(channel.get("is_ext_shared") or channel.get("is_pending_ext_shared"))

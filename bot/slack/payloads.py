@@ -56,6 +56,10 @@ class Said(BaseModel):
     """Nobody typed it: it is the `then` of a card that they confirmed."""
 
     @property
+    def typed(self) -> bool:
+        return not (self.command or self.carries_on)
+
+    @property
     def starts_thread(self) -> bool:
         return self.ts == self.place.thread
 
@@ -66,7 +70,7 @@ class Said(BaseModel):
 
     def item(self) -> Item:
         ids = (f"{self.place.channel}:{id}" for id in (self.ts, self.client_id) if id)
-        alone = self.moved_from or self.carries_on or self.command or len(self.text) > TEXT_LIMIT
+        alone = self.moved_from or not self.typed or len(self.text) > TEXT_LIMIT
         group = (
             self.ts
             if alone

@@ -10,6 +10,7 @@ from bot.approvals.proposals import SETTLE
 from bot.jobs.cards.access import Access
 from bot.jobs.cards.acting import Acting
 from bot.jobs.cards.approving import Approving
+from bot.jobs.cards.drawing import Drawing
 from bot.jobs.cards.handing_over import HandingOver
 from bot.jobs.cards.outcomes import Outcomes
 from bot.jobs.cards.settling import Settling
@@ -157,7 +158,7 @@ def _turn_jobs(parts: Common, services: Services) -> dict[str, Handler]:
         parts.intake.threads,
         history,
         inbox,
-        Deciding(history, quotas, catching_up, moving, proposing, responding),
+        Deciding(history, quotas, parts.channels, catching_up, moving, proposing, responding),
         folding,
         services.alerts,
         numbering,
@@ -180,10 +181,7 @@ def _click_jobs(parts: Common, services: Services) -> dict[str, Handler]:
         ),
         HandingOver(proposals, staff, desk_is_built_in=services.board is not None),
         [Access(proposals, services.tools.catalogue, toolbox, people, staff.words).follow, home.refresh],
-        parts.posts,
-        staff.boards,
-        people,
-        languages,
+        Drawing(parts.posts, staff.boards, parts.channels, people, languages),
         parts.inbox,
     )
     return {SETTLE: settling.settle, WHISPER: parts.intake.whispers.send, HOME: home.publish}

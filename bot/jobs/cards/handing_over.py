@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.approvals.proposal import Proposal, State
+from bot.approvals.proposal import TROUBLE, Proposal, State
 from bot.approvals.proposals import Proposals
 from bot.jobs.desk.staff import Staff
 from bot.slack import blocks
@@ -24,7 +24,7 @@ class HandingOver:
         if proposal.state is State.DONE and self.desk_is_built_in and not await self.staff.reachable():
             return await self.proposals.amend(proposal.id, unseen=True) or proposal
         refused = proposal.failure and proposal.failure.phrase in ("not_admitted", "tool_changed")
-        if proposal.state in (State.FAILED, State.UNKNOWN) and not refused and await self.staff.reachable():
+        if proposal.state in TROUBLE and not refused and await self.staff.reachable():
             await self.staff.show(self._post(proposal), update=False)
             return await self.proposals.amend(proposal.id, handed_over=True) or proposal
         return proposal

@@ -10,21 +10,14 @@ from bot.approvals.proposal import UNDER_WAY, WAITING, Proposal, State
 from bot.approvals.proposals import Proposals
 from bot.jobs.cards.acting import Acting
 from bot.jobs.cards.approving import Approving
+from bot.jobs.cards.drawing import Drawing
 from bot.jobs.cards.handing_over import HandingOver
 from bot.jobs.cards.outcomes import outcome_item
 from bot.queue.inbox import Inbox
-from bot.slack.api import SlackDown, SlackRefused
-from bot.slack.boards import Boards
-from bot.slack.cards import card
-from bot.slack.doubts import Doubt
-from bot.slack.identity import People
-from bot.slack.place import Place
-from bot.slack.posts import Posts
-from bot.slack.words import Languages
+from bot.slack.api import SlackDown
 
 PROGRESS_AFTER = 0.2  # A quicker write goes straight to its receipt, which saves a rate-limited call.
 SLOW_SECONDS = 5  # A write that took longer to reach its receipt may have lost a worker, or a call to Slack.
-TROUBLE = (State.FAILED, State.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -35,10 +28,7 @@ class Settling:
     handing_over: HandingOver
     followers: Sequence[Callable[[Proposal], Awaitable[None]]]
     """Each sees every state that a proposal rests in, perhaps more than once."""
-    posts: Posts
-    boards: Boards
-    people: People
-    languages: Languages
+    drawing: Drawing
     inbox: Inbox
 
     async def settle(self, id: str) -> None:
@@ -50,7 +40,7 @@ class Settling:
         proposal = await self.handing_over.review(proposal)
         if proposal.state not in {State.PENDING, *UNDER_WAY} and not proposal.quiet:
             await self.inbox.put(outcome_item(proposal))
-        await self._draw(proposal)
+        await self.drawing.draw(proposal)
         if not await (self.proposals.unchanged(proposal) if proposal.state in UNDER_WAY else self._rest(proposal)):
             await self.proposals.settle(id)  # A worker that was paused has just drawn an old state over a newer one.
 
@@ -58,7 +48,7 @@ class Settling:
         reminder = self.approving.reminder_due(proposal)
         for follower in self.approving.show, *self.followers:
             await follower(proposal)
-        until = reminder or proposal.expires_at if proposal.takes_clicks or proposal.state in WAITING else None
+        until = (reminder or proposal.expires_at) if proposal.takes_clicks or proposal.state in WAITING else None
         if _may_be_overwritten(proposal):
             again = await self.proposals.second_look(proposal, self.acting.settle_seconds)
             until = min(filter(None, (until, again)), default=None)
@@ -83,29 +73,10 @@ class Settling:
             done, _ = await asyncio.wait([write], timeout=PROGRESS_AFTER)
             if not done:
                 with suppress(SlackDown):
-                    await self._draw(proposal)
+                    await self.drawing.draw(proposal)
             await write
         finally:
             write.cancel()
-
-    async def _lost_card(self, place: Place, proposal: Proposal) -> str | None:
-        """Its turn died while posting it, perhaps for the second time."""
-        ts = await self.posts.find(place, proposal.id)
-        return ts and await self.posts.doubts.note(Doubt(place, proposal.id), ts)
-
-    async def _draw(self, proposal: Proposal) -> None:
-        place, post = Place.parse(proposal.place), card(proposal, self.languages.words(proposal.locale))
-        if proposal.quiet and proposal.state not in TROUBLE and not await self.boards.has(place, proposal.id):
-            return None
-        with suppress(SlackRefused):
-            if proposal.card_owed:
-                await self.boards.show(place, post)
-                return None
-            if ts := proposal.card or await self._lost_card(place, proposal):
-                return await self.posts.update(place, ts, post)
-        if proposal.state in (State.DONE, *TROUBLE):  # The card is gone or out of reach, and they must still hear.
-            with suppress(SlackRefused):
-                await self.boards.show(await self.people.dm_of(proposal.person), post)
 
 
 def _may_be_overwritten(proposal: Proposal) -> bool:

@@ -14,6 +14,7 @@ from bot.jobs.turns.responding import Responding
 from bot.jobs.turns.scene import Outcome, Scene, failed
 from bot.queue.batch import INTERRUPTIONS, LeaseLost
 from bot.slack import blocks
+from bot.slack.channels import Channels
 from bot.slack.payloads import TEXT_LIMIT
 from bot.slack.reply import Answer
 
@@ -26,6 +27,7 @@ TRIES_BEFORE_APOLOGY = 5
 class Deciding:
     history: History
     quotas: Quotas
+    channels: Channels
     catching_up: CatchingUp
     moving: Moving
     proposing: Proposing
@@ -57,13 +59,13 @@ class Deciding:
             return Outcome(limit, Answer(scene.words("refusal.too_fast", limit=self.quotas.messages_per_minute)))
         known_turns = len(conversation.turns)
         scene.provenance.from_elsewhere(await self.catching_up.earlier(scene), links=False)
-        if not (messages[0].carries_on or messages[0].command):
+        if messages[0].typed:
             scene.provenance.from_asker(scene.text)
             conversation.read_until = max(conversation.read_until, messages[-1].ts)
         if not (scene.text or any(said.files for said in messages) or conversation.turns):
             return Outcome("empty", Answer(scene.words("reply.empty")))
         try:
-            if scene.place.audience == "outside":
+            if await self._outsiders_read(scene):
                 raise NeedsPrivacy
             outcome = await self.responding.respond(scene, limit)
         except NeedsPrivacy:
@@ -72,6 +74,11 @@ class Deciding:
         if outcome.name == "failed_filtered":  # Kept, it would get every later turn blocked too.
             del conversation.turns[known_turns:]
         return replace(outcome, writes=[*outcome.writes, self.history.saving(scene.conversation_id, conversation)])
+
+    async def _outsiders_read(self, scene: Scene) -> bool:
+        if scene.messages[0].typed:  # Its event has just said so.
+            return scene.place.audience == "outside"
+        return await self.channels.open_to_outsiders(scene.place)
 
 
 def _refusal(scene: Scene) -> Outcome | None:
