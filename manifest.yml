@@ -30,7 +30,6 @@ oauth_config:
       - assistant:write
       - channels:history
       - channels:read
-      - channels:read
       - chat:write
       - files:read
       - groups:history
@@ -38,7 +37,6 @@ oauth_config:
       - im:history
       - im:write
       - mpim:history
-      - mpim:read
       - mpim:read
       - users:read
       - users:read.email
