@@ -37,8 +37,12 @@ class Boards:
         """Somebody else's post of it may have got through, so it is looked for before it is shown."""
         await self.redis.set(_key(place, marker), POSTING, ex=KEPT_SECONDS)
 
-    async def has(self, place: Place, marker: str) -> bool:
+    async def tried(self, place: Place, marker: str) -> bool:
+        """It may be there: this holds from the moment that a post is tried."""
         return bool(await self.redis.exists(_key(place, marker)))
+
+    async def posted(self, place: Place, marker: str) -> bool:
+        return await self.redis.get(_key(place, marker)) not in (None, POSTING)
 
     async def _stands(self, place: Place, ts: str, post: Post, update: bool) -> bool:
         with suppress(SlackRefused):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.playground.faults import Fault
 from tests.support.people import eventually
 
 
@@ -121,3 +122,10 @@ async def test_there_is_no_alert_about_a_declared_incident(office):
         await person.waits_for("OK.", await person.dm("VPN still fails"))
     await eventually(lambda: _raised(office, 4))
     assert "people have asked" not in office.ada.transcript()
+
+
+async def test_staff_get_their_welcome_though_slack_was_down_at_the_first_try(closed_office, monkeypatch):
+    monkeypatch.setattr("bot.slack.posts.LOOK_AFTER", ())
+    closed_office.slack.fail("chat.postMessage", Fault.SERVER_ERROR)
+    office = await closed_office.start(it_channel=closed_office.staff.id, poll_seconds=0.1)
+    assert (await office.ada.card("staff channel")).buttons == ["Declare an incident"]

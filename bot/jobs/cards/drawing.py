@@ -26,7 +26,7 @@ class Drawing:
 
     async def draw(self, proposal: Proposal) -> None:
         place, words = Place.parse(proposal.place), self.languages.words(proposal.locale)
-        if proposal.quiet and proposal.state not in TROUBLE and not await self.boards.has(place, proposal.id):
+        if proposal.quiet and proposal.state not in TROUBLE and not await self.boards.tried(place, proposal.id):
             return
         post = card(proposal, words)
         if proposal.has_news and await self.channels.open_to_outsiders(place):

@@ -38,7 +38,7 @@ class Alerts:
         ]
 
     async def look(self) -> None:
-        if not await self.staff.has("welcome") and await self.staff.reachable():
+        if not await self.staff.posted("welcome") and await self.staff.reachable():
             await self.staff.show(self._post("welcome", self.staff.words("staff.welcome"), ""))
         rows = [str(row).split(" ", 2) for row in await self.redis.zrange(ASKED, -MOST_QUESTIONS, -1)]
         if len(rows) < LEAST_PEOPLE:

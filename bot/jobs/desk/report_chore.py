@@ -36,7 +36,6 @@ class Records:
         year, week, _ = datetime.now(UTC).isocalendar()
         monday = datetime.fromisocalendar(year, week, 1).replace(tzinfo=UTC)
         since, until = (monday - WEEK).timestamp(), monday.timestamp()
-        # `Staff.has` will not do: it is true from the moment that a post is tried.
         key = f"deskhand:report:{monday:%F}"
         if await self.redis.exists(key) or await anext(usage_between(self.redis, since, until), None) is None:
             return

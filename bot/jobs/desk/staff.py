@@ -23,10 +23,13 @@ class Staff:
 
     async def show(self, post: Post, thread: str = "", *, update: bool = True) -> str:
         """Only after `reachable`."""
-        return await self.boards.show(Place("company", self.channel or "", thread), post, update=update)
+        return await self.boards.show(self._place(thread), post, update=update)
 
-    async def has(self, marker: str) -> bool:
-        return await self.boards.has(Place("company", self.channel or ""), marker)
+    async def tried(self, marker: str) -> bool:
+        return await self.boards.tried(self._place(), marker)
+
+    async def posted(self, marker: str) -> bool:
+        return await self.boards.posted(self._place(), marker)
 
     async def require(self, caller: Caller) -> None:
         try:
@@ -35,3 +38,6 @@ class Staff:
             raise ToolError("tool_failed", "Slack could not be asked who is in the channel.", "tool_failed") from None
         if not admitted:
             raise ToolError("permission_denied", "Only members of the private IT channel may do that.", "not_staff")
+
+    def _place(self, thread: str = "") -> Place:
+        return Place("company", self.channel or "", thread)

@@ -28,7 +28,7 @@ class TicketBoard:
         changed = await self.desk.changed_after(int(await self.redis.get(key) or 0), most=50)
         if changed and await self.staff.reachable():
             for id, write in changed:
-                if (view := await self.desk.for_staff(id)) and (view.ticket.open or await self.staff.has(id)):
+                if (view := await self.desk.for_staff(id)) and (view.ticket.open or await self.staff.tried(id)):
                     await self._show(view)
                 await self.redis.set(key, write)
 
