@@ -1,7 +1,7 @@
 """Proposals in Redis. Each move is one atomic step, audited, and leaves a job owing until the card shows it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import structlog
@@ -12,6 +12,7 @@ from bot.approvals.proposal import Proposal, State
 from bot.queue.jobs import Jobs
 from bot.store.agenda import Agenda
 from bot.store.atomic import Command, Guarded
+from bot.store.keys import find
 
 log = structlog.get_logger()
 
@@ -43,8 +44,22 @@ class Proposals:
 
     async def waiting_for(self, person: str) -> list[Proposal]:
         """The person's cards that still take a click, oldest first."""
-        found = [await self.get(str(id)) for id in await self._redis.zrange(_open(person), 0, -1)]
-        return [proposal for proposal in found if proposal and proposal.takes_clicks]
+        found = await self._of(person, await self._redis.zrange(_open(person), 0, -1))
+        return [proposal for proposal in found if proposal.takes_clicks]
+
+    async def unsettled_of(self, person: str) -> list[Proposal]:
+        """Those that a worker has yet to come back to."""
+        return await self._of(person, await self._redis.zrange(self._agenda.key, 0, -1))
+
+    async def all_of(self, person: str) -> list[Proposal]:
+        """Slow: it reads everybody's."""
+        return await self._of(person, {key.split(":")[2] for key in await find(self._redis, "proposal:*")})
+
+    async def erase(self, proposal: Proposal) -> bool:
+        """False if it has changed since it was read."""
+        id = proposal.id
+        erasing = [("DEL", _key(id)), ("ZREM", self._agenda.key, id), ("ZREM", _open(proposal.person), id)]
+        return await self._if_unchanged.write(_key(id), proposal.version, erasing)
 
     async def id_for_press(self, button: str, new_id: str) -> str:
         """A labelled button has no proposal until it is pressed, and repeated presses must share one."""
@@ -100,6 +115,9 @@ class Proposals:
         key, due = f"{_key(proposal.id)}:look:{proposal.version}", time.time() + after
         due = float(await self._redis.set(key, due, nx=True, get=True, ex=KEPT_SECONDS) or due)
         return due if due > time.time() else None
+
+    async def _of(self, person: str, ids: Iterable[object]) -> list[Proposal]:
+        return [proposal for id in ids if (proposal := await self.get(str(id))) and proposal.person == person]
 
     async def _change(
         self, id: str, allowed: Callable[[Proposal], bool], changes: dict[str, Any], by: str

@@ -13,6 +13,7 @@ from bot.slack.words import Words
 from tools.tickets.tools import TITLE_LIMIT
 
 INPUT_LIMIT = 3000  # Slack's own.
+NO_VALUE = "-"  # Slack refuses a button with an empty one.
 FEEDBACK, DECLINE = "feedback", "decline"
 SAYINGS = {"my_tickets", "human", "not_that"}
 """Buttons that say something in the conversation. Their value is its place, and perhaps a turn's id."""
@@ -58,7 +59,9 @@ class Errand(BaseModel):
 
 
 def press(words: Words, action: str, value: object = "", *, label: str | None = None, primary: bool = False) -> Json:
-    return blocks.button(words(f"button.{label or action}"), action, str(value) or "-", "primary" if primary else None)
+    return blocks.button(
+        words(f"button.{label or action}"), action, str(value) or NO_VALUE, "primary" if primary else None
+    )
 
 
 def ticket_buttons(words: Words, ticket_id: str, open: bool, *, reply: bool = False) -> Json:

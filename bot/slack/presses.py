@@ -12,7 +12,7 @@ from bot.approvals.proposal import Proposal, State
 from bot.approvals.proposals import Proposals
 from bot.queue.inbox import Inbox
 from bot.slack.api import Json, SlackRefused
-from bot.slack.buttons import DECLINE, DIRECT, SAYINGS, Errand, form
+from bot.slack.buttons import DECLINE, DIRECT, FEEDBACK, NO_VALUE, SAYINGS, Errand, form
 from bot.slack.card_clicks import CardClicks
 from bot.slack.identity import People, Person
 from bot.slack.payloads import Click, Said, Submission
@@ -50,7 +50,7 @@ class Presses:
             if refusal := await self.card_clicks.refusal(await self.proposals.get(click.value), click.user):
                 return await self.whispers.add(click, refusal)
             await self._open(click, form(words, errand, ("reason",), {}))
-        elif click.action not in DIRECT:
+        elif click.action == FEEDBACK:
             await self._feedback(click)
         elif inputs := DIRECT[click.action].inputs:
             await self._open(click, form(words, errand, inputs, await self._filled(click, words)))
@@ -93,7 +93,7 @@ class Presses:
             quiet=direct.quiet,
             place=str(place),
             conversation=await self.threads.conversation_at(place),
-            drafted_from=errand.value if errand.action == "create_ticket" and errand.value != "-" else None,
+            drafted_from=errand.value if errand.action == "create_ticket" and errand.value != NO_VALUE else None,
             turn=errand.id,
             card_owed=True,
             made_at=now,
@@ -127,7 +127,7 @@ class Presses:
     async def _filled(self, click: Click, words: Words) -> dict[str, str]:
         if click.action == "create_ticket":
             return recap(await self.history.load(click.value), words)
-        return {"title": click.value} if click.value != "-" else {}
+        return {"title": click.value} if click.value != NO_VALUE else {}
 
     async def _open(self, click: Click, view: Json) -> None:
         """Here and now, since a trigger lasts three seconds."""

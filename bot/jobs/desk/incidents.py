@@ -95,6 +95,11 @@ async def _existing(incidents: Incidents, id: str, *, still_open: bool) -> Incid
     return incident
 
 
+async def _add(incidents: Incidents, id: str, key: Key, message: str, *, resolves: bool = False) -> None:
+    title = (await _existing(incidents, id, still_open=True)).title
+    await incidents.say(id, title, Word(key=key, at=time.time(), message=message, resolves=resolves))
+
+
 async def _declared(incidents: Incidents, key: Key) -> bool | None:
     return True if await incidents.get(key) else None
 
@@ -122,8 +127,7 @@ async def update_incident(
     incidents: Incidents, staff: Staff, caller: Caller, key: Key, incident: str, message: Text
 ) -> None:
     await staff.require(caller)
-    title = (await _existing(incidents, incident, still_open=True)).title
-    await incidents.say(incident, title, Word(key=key, at=time.time(), message=message))
+    await _add(incidents, incident, key, message)
 
 
 @tool(look_up=_said)
@@ -131,8 +135,7 @@ async def resolve_incident(
     incidents: Incidents, staff: Staff, caller: Caller, key: Key, incident: str, message: Text
 ) -> None:
     await staff.require(caller)
-    title = (await _existing(incidents, incident, still_open=True)).title
-    await incidents.say(incident, title, Word(key=key, at=time.time(), message=message, resolves=True))
+    await _add(incidents, incident, key, message, resolves=True)
 
 
 @tool(look_up=_followed)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 from redis.asyncio import Redis
 
-from bot.approvals.proposal import UNDER_WAY, Proposal, State
+from bot.approvals.proposal import UNDER_WAY, State
 from bot.approvals.proposals import Proposals
 from bot.store.atomic import Guarded
-from bot.store.keys import find
 
-LANES, CARDS = "deskhand:lanes", "deskhand:proposals"
+LANES = "deskhand:lanes"
 POLL_SECONDS = 0.1
 
 
@@ -29,7 +28,7 @@ class Work:
             for card in await self.proposals.waiting_for(self.person):
                 await self.proposals.move(card.id, State.CANCELLED if card.state is State.AWAITING else State.WITHDRAWN)
                 await self.proposals.settle(card.id)
-            owed = await self._cards([str(id) for id in await self.redis.zrange(CARDS, 0, -1)])
+            owed = await self.proposals.unsettled_of(self.person)
             if not (owed or await self._items()) or time.monotonic() > deadline:
                 return
             await asyncio.sleep(POLL_SECONDS)
@@ -47,17 +46,9 @@ class Work:
 
     async def erase_cards(self) -> tuple[int, int]:
         """How many were erased, and how many were not: a write that may be on its way must be seen to its end."""
-        cards = await self._cards(list({key.split(":")[2] for key in await find(self.redis, "proposal:*")}))
-        erased = 0
-        for card in cards:
-            if card.state not in UNDER_WAY:
-                key, open = f"deskhand:proposal:{card.id}", f"deskhand:person:{self.person}:proposals"
-                erasing = [("DEL", key), ("ZREM", CARDS, card.id), ("ZREM", open, card.id)]
-                erased += await Guarded(self.redis, "version").write(key, card.version, erasing)
+        cards = await self.proposals.all_of(self.person)
+        erased = sum([await self.proposals.erase(card) for card in cards if card.state not in UNDER_WAY])
         return erased, len(cards) - erased
-
-    async def _cards(self, ids: list[str]) -> list[Proposal]:
-        return [card for id in ids if (card := await self.proposals.get(id)) and card.person == self.person]
 
     async def _items(self) -> list[tuple[str, str, str]]:
         """Each with its lane, and its batch if it has been taken."""
