@@ -40,7 +40,9 @@ async def test_each_listed_ticket_has_buttons_that_are_their_own_confirmation(of
     await alice.submit({"comment": "Still dropping."})
     await alice.waits_for("Added your comment to IT-1001", listed)
     await alice.click(listed, "Close")
-    await alice.waits_for("Closed IT-1001")
+    await alice.waits_for("Closed IT-1001", listed)
+    await alice.click(listed, "Close")
+    await alice.waits_for("IT-1001 was already closed", listed)
     await alice.dm("closed tickets")
     await alice.click(
         await eventually(lambda: next((m for m in alice.sees() if "Reopen" in m.buttons), None)), "Reopen"
