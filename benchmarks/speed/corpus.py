@@ -44,7 +44,7 @@ class Corpus:
         return list(islice(cycle(self.questions if kind == "how-to" else [LIST_TICKETS]), count))
 
     def write(self, folder: Path, count: int) -> Path:
-        """Past the real articles come copies with their words shuffled, which count as their originals."""
+        """Past the real articles come copies, which count as their originals."""
         documents = [*self._documents, *many_articles(self._sets, count - self.size)][:count]
         numbered = ({**each, "title": f"{each['title']} {self._number(at)}"} for at, each in enumerate(documents))
         return write_articles(folder, numbered)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from redis.asyncio import Redis
 
 from bot.agent.dispatch import as_tool_error
-from bot.approvals.proposal import Proposal
 from bot.approvals.proposals import Proposals
 from bot.queue.jobs import Jobs
 from bot.slack import blocks
@@ -34,10 +33,10 @@ class Home:
     proposals: Proposals
     toolbox: Toolbox
 
-    async def refresh(self, proposal: Proposal) -> None:
+    async def refresh(self, user: str) -> None:
         """Slack draws the tab again on each visit, so only someone who has just looked at it needs this."""
-        if await self.redis.exists(_key(proposal.person)):
-            await self.jobs.add(HOME, proposal.person)
+        if await self.redis.exists(_key(user)):
+            await self.jobs.add(HOME, user)
 
     async def publish(self, user: str) -> None:
         person = await self.people.get(user)

@@ -9,7 +9,7 @@ from redis.asyncio import Redis
 SESSIONS_OFF = {"feature_disabled", "not_authorized", "not_agent_app", "missing_scope", "unknown_method"}
 ASK_AGAIN_SECONDS = 600
 APPENDS_PER_STREAM = 5  # Tier 4 against Tier 2.
-STATUSES_PER_MINUTE = 15  # For turns with no stream: two calls each, of the 30 that streams leave in Tier 3.
+STATUSES_PER_MINUTE = 15  # For turns with no stream: two calls each, of the 30 left in Tier 3.
 
 Kind = Literal["stream", "append", "status"]
 

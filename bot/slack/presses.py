@@ -1,6 +1,7 @@
 """A press of any button but a card's, and a submitted form."""
 
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from uuid import uuid4
@@ -37,6 +38,7 @@ class Presses:
     card_clicks: CardClicks
     whispers: Whispers
     card_seconds: float
+    disabled_tools: Collection[str]
 
     async def pressed(self, click: Click) -> None:
         person = await self.people.get(click.user)
@@ -44,6 +46,8 @@ class Presses:
         errand = Errand(id=uuid4().hex, action=click.action, value=click.value, place=click.dm_thread)
         if person.standing != "admitted":
             await self.whispers.add(click, "refusal.guest" if person.standing == "guest" else "refusal.outsider")
+        elif click.action in self.disabled_tools:  # Said before they fill in a form for nothing.
+            await self.whispers.add(click, "reason.unknown_tool")
         elif click.action in SAYINGS:
             await self._say(click, words)
         elif click.action == DECLINE:

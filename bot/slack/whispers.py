@@ -23,8 +23,7 @@ class Whispers:
 
     async def add(self, click: Click, phrase: str, ticket_from: str = "") -> None:
         """`ticket_from` names a conversation, from which a ticket is then offered."""
-        if click.channel:
-            await self.jobs.add(WHISPER, "|".join([click.channel, click.thread, click.user, phrase, ticket_from]))
+        await self.jobs.add(WHISPER, "|".join([click.channel, click.thread, click.user, phrase, ticket_from]))
 
     async def send(self, subject: str) -> None:
         channel, thread, user, phrase, ticket_from = subject.split("|")
@@ -33,7 +32,7 @@ class Whispers:
         with suppress(SlackRefused):
             await self.people.api.once(
                 "chat.postEphemeral",
-                channel=channel,
+                channel=channel or (await self.people.dm_of(user)).channel,  # The Home tab is in none.
                 thread_ts=thread or None,
                 user=user,
                 text=escape(words(phrase)),

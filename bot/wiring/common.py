@@ -52,7 +52,17 @@ def common(settings: Settings, redis: Redis, api: SlackApi, bot: Bot, lanes: Job
     whispers = Whispers(quick, people, languages)
     card_clicks = CardClicks(proposals, people, channels, whispers)
     presses = Presses(
-        redis, people, languages, threads, history, inbox, proposals, card_clicks, whispers, settings.card_seconds
+        redis,
+        people,
+        languages,
+        threads,
+        history,
+        inbox,
+        proposals,
+        card_clicks,
+        whispers,
+        settings.card_seconds,
+        settings.disabled_tools,
     )
     intake = Intake(bot, threads, inbox, quick, card_clicks, presses, whispers, Stops(redis), settings.help_channels)
     return Common(settings, redis, lanes, quick, inbox, proposals, history, posts, people, channels, languages, intake)

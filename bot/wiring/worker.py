@@ -79,6 +79,7 @@ class Services:
     incidents: Incidents
     alerts: Alerts
     notices: Notices
+    home: Home
 
 
 @asynccontextmanager
@@ -126,7 +127,8 @@ async def _services(parts: Common, stack: AsyncExitStack) -> Services:
     likeness = Likeness(knowledge)
     alerts = Alerts(redis, staff, incidents, likeness, parts.languages)
     notices = Notices(redis, parts.inbox, parts.people, parts.posts, parts.history, desk.numbering)
-    return Services(model, knowledge, likeness, desk, watches, tools, staff, board, incidents, alerts, notices)
+    home = Home(redis, parts.quick, parts.people, parts.languages, parts.proposals, tools.runnable)
+    return Services(model, knowledge, likeness, desk, watches, tools, staff, board, incidents, alerts, notices, home)
 
 
 def _turn_jobs(parts: Common, services: Services) -> dict[str, Handler]:
@@ -172,7 +174,7 @@ def _turn_jobs(parts: Common, services: Services) -> dict[str, Handler]:
 def _click_jobs(parts: Common, services: Services) -> dict[str, Handler]:
     settings, proposals, people, languages = parts.settings, parts.proposals, parts.people, parts.languages
     staff, toolbox = services.staff, services.tools.runnable
-    home = Home(parts.redis, parts.quick, people, languages, proposals, toolbox)
+    access = Access(proposals, services.tools.catalogue, toolbox, people, staff.words)
     settling = Settling(
         proposals,
         Acting(proposals, toolbox, people, settings.settle_seconds),
@@ -180,17 +182,19 @@ def _click_jobs(parts: Common, services: Services) -> dict[str, Handler]:
             proposals, parts.channels, staff.boards, services.notices, languages, staff.words, settings.approval_seconds
         ),
         HandingOver(proposals, staff, desk_is_built_in=services.board is not None),
-        [Access(proposals, services.tools.catalogue, toolbox, people, staff.words).follow, home.refresh],
+        [access.follow, lambda proposal: services.home.refresh(proposal.person)],
         Drawing(parts.posts, staff.boards, parts.channels, people, languages),
         parts.inbox,
     )
-    return {SETTLE: settling.settle, WHISPER: parts.intake.whispers.send, HOME: home.publish}
+    return {SETTLE: settling.settle, WHISPER: parts.intake.whispers.send, HOME: services.home.publish}
 
 
 def _desk_jobs(parts: Common, services: Services) -> dict[str, Handler]:
     settings, redis, people, languages, jobs = parts.settings, parts.redis, parts.people, parts.languages, parts.lanes
     agenda = Agenda(redis, f"{services.watches.prefix}:due", settings.poll_seconds)
-    updates = Updates(redis, services.desk, services.watches, agenda, jobs, people, languages, services.notices)
+    updates = Updates(
+        redis, services.desk, services.watches, agenda, jobs, people, languages, services.notices, services.home
+    )
     announcing = Announcing(services.incidents, services.staff, people, languages, services.notices, jobs)
     soon = min(settings.poll_seconds, settings.lease_seconds / 4)
     parts.quick.every(soon if services.board else settings.poll_seconds, "poll", updates.poll)

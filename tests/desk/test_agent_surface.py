@@ -125,6 +125,25 @@ async def test_the_home_tab_shows_my_tickets_and_waiting_cards_with_working_butt
     await eventually(lambda: "IT-1003" in alice.home.shown and "Cancel" not in alice.home.buttons)
 
 
+async def test_an_open_home_tab_follows_what_staff_do(closed_office, alice):
+    office = await closed_office.start(it_channel=closed_office.staff.id)
+    await alice.click(await office.card_for(alice, "create_ticket", title="Second screen", description="Please."))
+    await alice.waits_for("Opened IT-1001")
+    await alice.open_home()
+    await eventually(lambda: alice.home and "Close" in alice.home.buttons)
+    await office.ada.click(await office.ada.card("IT-1001"), "Resolve")
+    await eventually(lambda: "Close" not in alice.home.buttons)
+
+
+async def test_with_new_tickets_turned_off_the_button_and_a_human_both_name_the_contact(closed_office, alice):
+    await closed_office.start(disabled_tools="create_ticket")
+    await alice.open_home()
+    await alice.click(await eventually(lambda: alice.home), "Open a ticket")
+    await alice.waits_for("turned off here. Please ask the help line.", alice.dm_channel)
+    assert closed_office.calls("views.open") == []
+    await alice.waits_for("Please ask the help line.", await alice.dm("I want a human"))
+
+
 async def test_feedback_is_stored_and_thumbs_down_offers_a_ticket(office, alice, bob):
     answer = await alice.waits_for("OK.", await alice.mention(office.help, "the plotter jams"))
     await bob.click(answer, "Helpful")

@@ -5,6 +5,7 @@ import base64
 import pytest
 
 from tests.support.people import eventually
+from tests.support.scripted_model import call
 
 PNG = b"\x89PNG\r\n\x1a\n" + b"pixels" * 20
 TOKEN = "xoxb-" + "1234567890-1234567890-" + "aBcDeFgHiJkLmNoPqRsTuVwX"
@@ -16,6 +17,20 @@ async def test_an_image_goes_to_the_model_and_is_not_kept(office, alice, model, 
     await alice.waits_for("OK.")
     assert model.images == [f"data:image/png;base64,{base64.b64encode(PNG).decode()}"]
     assert base64.b64encode(PNG).decode() not in await office.stored_text()
+
+
+@pytest.mark.parametrize("moves", [False, True])
+async def test_a_screenshot_earlier_in_the_thread_is_seen_and_a_colleagues_log_is_only_named(
+    office, alice, bob, model, moves
+):
+    posted = await alice.say(office.help, "", files=[office.slack.upload("error.png", PNG, "image/png")])
+    await bob.say(office.help, "mine too", posted, files=[office.slack.upload("bob.log", b"heron", "text/plain")])
+    model.will(*[call("list_my_tickets")] * moves, "Seen.")
+    await alice.mention(office.help, "what is this error?", posted)
+    await alice.waits_for("Seen.")
+    assert base64.b64encode(PNG).decode() in str(model.requests[-1])
+    assert "cannot see it: bob.log" in str(model.requests[-1])
+    assert "heron" not in str(model.requests)
 
 
 @pytest.mark.parametrize("text_only_model", [True, False])
@@ -87,3 +102,10 @@ async def test_a_pasted_secret_is_masked_before_storage_the_model_or_a_ticket(cl
     await alice.submit({"title": "Token", "description": f"It is {TOKEN}"})
     assert "replace the secret" in (await alice.waits_for("Opened IT-1001")).shown
     assert TOKEN not in answer.shown + model.last_prompt + await office.stored_text()
+
+
+async def test_a_secret_in_a_help_channel_gets_the_warning_alone(closed_office, alice, model):
+    office = await closed_office.start(help_channels=closed_office.help.id)
+    model.will("No idea. [S0]")
+    await alice.say(office.help, f"is {TOKEN} right?")
+    assert "No idea" not in (await alice.waits_for("replace the secret")).shown

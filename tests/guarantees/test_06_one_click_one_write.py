@@ -43,6 +43,11 @@ async def card(office, alice):
     return await office.card_for(alice, "comment_on_ticket", ticket_id=await office.file_ticket(alice), comment="Hi.")
 
 
+async def land_and_hang(write):
+    await write()
+    await asyncio.sleep(60)
+
+
 async def lost(_write):
     raise ConnectionResetError
 
@@ -84,10 +89,6 @@ async def test_calls_that_share_the_providers_id_get_keys_of_their_own(office, a
 
 
 async def test_a_write_that_landed_but_timed_out_is_found_by_its_key(card, alice, writes):
-    async def land_and_hang(write):
-        await write()
-        await asyncio.sleep(60)
-
     writes.faults.append(land_and_hang)
     await alice.click(card)
     await alice.waits_for("Added your comment")
@@ -97,10 +98,6 @@ async def test_a_write_that_landed_but_timed_out_is_found_by_its_key(card, alice
 async def test_the_successor_of_a_stopped_sender_looks_instead_of_sending(closed_office, alice, writes):
     office = await closed_office.start()
     card = await office.card_for(alice, "comment_on_ticket", ticket_id=await office.file_ticket(alice), comment="Hi.")
-
-    async def land_and_hang(write):
-        await write()
-        await asyncio.sleep(60)
 
     writes.faults.append(land_and_hang)
     await alice.click(card)

@@ -14,7 +14,7 @@ from benchmarks.speed.rows import Row, at_most, half, percentile, plain
 
 SECONDS_APART = 3.6
 """Keeps within the default of 20 streams a minute, and gives both bots the same idle time between turns."""
-IDLE_SECONDS = 10
+IDLE_SECONDS = 30
 ABOUT_HALF = 0.55
 """The model alone takes 1 s against 2 s, and the goal allows 100 ms more."""
 
@@ -27,6 +27,11 @@ class Singles:
     delays: list[float]
     """From the model's first token to the first text in Slack, on how-to questions."""
     idle_cpu: float
+
+    def busy_ms(self, kind: str) -> float:
+        """CPU per turn, less what the bot would have used in that time anyway."""
+        cost = self.costs[kind]
+        return 1000 * (cost.cpu - self.idle_cpu * cost.seconds) / len(cost.turns)
 
     def first_text(self, percent: int) -> float:
         return percentile((turn.first_text for turn in self.costs["how-to"].turns), percent)
@@ -41,13 +46,14 @@ async def single(lab: Lab) -> AsyncIterator[Row]:
     delays = (1000 * median(each.delays) for each in (ours, theirs))
     yield at_most(100, plain("First text after the answer's first token, median", "ms", *delays))
     for kind in KINDS:
+        yield half(f"CPU per {kind} turn, above idling", "ms", ours.busy_ms(kind), theirs.busy_ms(kind), charted=True)
         yield half(f"CPU per {kind} turn, idle time included", "ms", ours.costs[kind].cpu_ms, theirs.costs[kind].cpu_ms)
     yield plain("Model calls per how-to turn", "calls", ours.costs["how-to"].calls, theirs.costs["how-to"].calls)
     yield plain("CPU per idle second", "ms", 1000 * ours.idle_cpu, 1000 * theirs.idle_cpu)
 
 
 async def _singles(lab: Lab, start: Start) -> Singles:
-    counts = {"how-to": lab.sizes.questions, "ticket": max(1, lab.sizes.questions // 4)}
+    counts = {"how-to": lab.sizes.questions, "ticket": max(1, lab.sizes.questions // 2)}
     costs, delays = {}, []
     async with open_office(lab) as office:
         people = office.hire(sum(counts.values()))

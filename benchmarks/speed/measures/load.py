@@ -20,6 +20,7 @@ class Cost:
     prompts: list[int] = field(default_factory=list)
     cpu: float = 0
     harness_cpu: float = 0
+    seconds: float = 0
     megabytes: float = 0
 
     @property
@@ -57,7 +58,9 @@ async def costing(office: Office, bot: Process) -> AsyncIterator[Cost]:
     office.model.prompts = []
     office.slack.calls.clear()  # The stand-in keeps each one, which a long run has no room for.
     cost, cpu, harness_cpu = Cost(prompts=office.model.prompts), bot.cpu(), time.process_time()
+    began = time.perf_counter()
     yield cost
+    cost.seconds = time.perf_counter() - began
     cost.cpu, cost.harness_cpu = bot.cpu() - cpu, time.process_time() - harness_cpu
     cost.megabytes = bot.megabytes()
 

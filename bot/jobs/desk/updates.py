@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from redis.asyncio import Redis
 
+from bot.jobs.home import Home
 from bot.jobs.notices import Notices
 from bot.queue.jobs import Jobs
 from bot.slack import blocks
@@ -33,6 +34,7 @@ class Updates:
     people: People
     languages: Languages
     notices: Notices
+    home: Home
 
     async def poll(self) -> None:
         """The cursor moves only once what it passed is on the agenda."""
@@ -74,6 +76,7 @@ class Updates:
         if ticket.status != watch.status:
             heading = words("update.status", status=status_of(words, ticket.status))
             await self._send(watch.person, ticket, words, f"{ticket.status}:{ticket.updated.timestamp()}", heading, "")
+            await self.home.refresh(watch.person)
         if replies or ticket.status != watch.status:
             # Under the id that is watched: a merged or moved ticket answers with another.
             watched = ticket.model_copy(update={"id": id})

@@ -90,7 +90,7 @@ class Basic:
         small_talk = {"small_talk": "basic.hello", "new_ticket": "basic.new_ticket"}.get(typed)
         opening = words("basic.found" if shown else small_talk or "reply.no_article")
         text = "\n\n".join([opening, *(_excerpt(passage, limit) for passage, limit in shown)])
-        unread = [blocks.context(words("basic.no_files"))] if any(said.files for said in scene.messages) else []
+        unread = [blocks.context(words("basic.no_files"))] if scene.files else []
         under = [
             *unread,
             *source_list(articles, words),

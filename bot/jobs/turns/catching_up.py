@@ -8,6 +8,7 @@ from bot.agent.history import Turn
 from bot.agent.model import Message
 from bot.jobs.turns.scene import Scene
 from bot.slack.api import SlackRefused
+from bot.slack.files import IMAGE_TYPES
 from bot.slack.identity import People
 from bot.slack.intake import Intake
 from bot.slack.payloads import TEXT_LIMIT, Said, read_message
@@ -30,14 +31,21 @@ class CatchingUp:
             return ""
         asked = {said.ts for said in scene.messages}
         thread = await self._read(scene.place, after=scene.conversation.read_until)
-        unheard = [said for said in thread if said.ts < mention.ts and said.ts not in asked and said.text]
+        unheard = [
+            said for said in thread if said.ts < mention.ts and said.ts not in asked and (said.text or said.files)
+        ]
         chosen = unheard[:1] + unheard[1:][1 - MOST_MESSAGES :]  # The first usually states the problem.
         lines, speakers = [], set()
         for said in chosen:
             speaker = await self.people.get(said.user)
             if speaker.standing == "admitted":
                 speakers.add(said.user)
-                lines.append(f"{speaker.caller.name}: {said.text[: TEXT_LIMIT // min(len(chosen), 12)]}")
+                # A text file is kept with the asker's turn, where forgetting a colleague would not find theirs.
+                read = [file for file in said.files if said.user == mention.user or file.mimetype in IMAGE_TYPES]
+                scene.earlier_files[:0] = read
+                unread = (notes.UNREAD_FILE.format(name=file.name) for file in said.files if file not in read)
+                text = " ".join([said.text, *unread])
+                lines.append(f"{speaker.caller.name}: {text[: TEXT_LIMIT // min(len(chosen), 12)]}")
         if lines:
             context = Message("user", notes.EARLIER_IN_THREAD.format(messages="\n".join(lines)))
             scene.conversation.turns.append(Turn(person=mention.user, messages=[context], others=sorted(speakers)))

@@ -42,11 +42,13 @@ class Deciding:
         except Exception as error:
             log.error("turn_failed", error=error)
             outcome = failed(scene, "internal")
-        if outcome.name != "moved" and any(said.masked for said in scene.messages):
+        masked = outcome.name != "moved" and any(said.masked for said in scene.messages)
+        if scene.unasked and not outcome.useful:
+            answer = Answer(scene.words("reply.masked") if masked else "")
+            return Outcome("silent", answer, tokens=outcome.tokens, unanswered=outcome.unanswered)
+        if masked:
             warning = blocks.sections(scene.words("reply.masked"))
             return replace(outcome, answer=Answer(outcome.answer.text, [*warning, *outcome.answer.blocks]))
-        if scene.unasked and not outcome.useful:
-            return Outcome("silent", Answer(""), tokens=outcome.tokens, unanswered=outcome.unanswered)
         return outcome
 
     async def _converse(self, scene: Scene) -> Outcome:
@@ -62,7 +64,7 @@ class Deciding:
         if messages[0].typed:
             scene.provenance.from_asker(scene.text)
             conversation.read_until = max(conversation.read_until, messages[-1].ts)
-        if not (scene.text or any(said.files for said in messages) or conversation.turns):
+        if not (scene.text or scene.files or conversation.turns):
             return Outcome("empty", Answer(scene.words("reply.empty")))
         try:
             if await self._outsiders_read(scene):

@@ -33,7 +33,7 @@ class Moving:
                 "place": dm,
                 "moved_from": scene.place,
                 "text": scene.text,
-                "files": [file for said in scene.messages for file in said.files],
+                "files": scene.files,
                 "cards": scene.batch.notes.get("proposals", "").split(),
                 "masked": any(said.masked for said in scene.messages),
                 "unasked": False,

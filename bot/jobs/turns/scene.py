@@ -7,8 +7,9 @@ from bot.agent.history import Conversation, Turn
 from bot.agent.model import Message
 from bot.jobs.provenance import Provenance
 from bot.queue.batch import Batch
+from bot.slack.files import MOST_FILES
 from bot.slack.identity import Person
-from bot.slack.payloads import Said
+from bot.slack.payloads import File, Said
 from bot.slack.place import Place
 from bot.slack.reply import Answer
 from bot.slack.stream import Stream
@@ -27,6 +28,13 @@ class Scene:
     conversation_id: str
     conversation: Conversation
     provenance: Provenance
+    earlier_files: list[File] = field(default_factory=list)
+    """From the part of the thread that was read for this turn, newest first."""
+
+    @property
+    def files(self) -> list[File]:
+        own = [file for said in self.messages for file in said.files]
+        return own + self.earlier_files[: max(0, MOST_FILES - len(own))]
 
     @property
     def text(self) -> str:

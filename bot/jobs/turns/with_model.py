@@ -39,7 +39,7 @@ class WithModel:
     async def run(self, scene: Scene, passages: list[Passage], incidents: str | None) -> Outcome:
         """Adds the turn to the scene's conversation. Raises `NeedsPrivacy`."""
         person, host = scene.person.caller.id, ToolHost(scene, self.proposing)
-        attachments = await self.files.read([file for said in scene.messages for file in said.files])
+        attachments = await self.files.read(scene.files)
         asked, images = question(scene, attachments), tuple(file.image for file in attachments if file.image)
         prompt = with_context(asked, host.articles([vars(passage) for passage in passages]), incidents)
         loop = Loop(self.model, await self.briefing.earlier(scene), Message("user", prompt, images=images), host.show)
