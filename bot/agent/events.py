@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 _LAST = ("response.completed", "response.incomplete")  # The Responses API sends no `[DONE]`.
 
@@ -57,4 +57,7 @@ def parse(data: bytes) -> Any:
 
 def encode(value: object) -> bytes:
     """JSON in valid UTF-8: half a surrogate pair becomes a question mark."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    try:
+        return to_json(value)
+    except ValueError:
+        return json.dumps(value, ensure_ascii=False).encode(errors="replace")

@@ -36,11 +36,15 @@ redis.call('ZADD', KEYS[1], ARGV[1], ARGV[2])
 redis.call('ZADD', KEYS[2], 'NX', ARGV[3], ARGV[4])
 """
 
-# Resumes the unfinished batch, or starts one from the first item and those of its group straight after it.
+# A drain's first take resumes any unfinished batch. Its later takes say that the batch before is done.
+# A new batch is the first item, and those of its group straight after it.
 _TAKE = """
 local waiting, taken, agenda = unpack(KEYS)
 local lane, epoch, first_take, batch_id, most_bytes = unpack(ARGV)
-if first_take == '0' and redis.call('HGET', taken, 'epoch') ~= epoch then return {} end
+if first_take == '0' then
+  if redis.call('HGET', taken, 'epoch') ~= epoch then return {} end
+  redis.call('HDEL', taken, 'items')
+end
 if redis.call('HEXISTS', taken, 'items') == 0 then
   local items, bytes = {}, 0
   for _, item in ipairs(redis.call('ZRANGE', waiting, 0, 49)) do
@@ -133,10 +137,11 @@ class Inbox:
             try:
                 with structlog.contextvars.bound_contextvars(run=batch.id):
                     await self._work(batch, handler)
+                if self._jobs.stopping and await self._redis.exists(_waiting(lane)):
+                    await batch.write(("HDEL", batch.key, "items"))
+                    return await self.wake(lane)
             except LeaseLost:
                 return None
-            if self._jobs.stopping and await self._redis.exists(_waiting(lane)):
-                return await self.wake(lane)
 
     async def backlog(self) -> Backlog:
         pipe = self._redis.pipeline(transaction=False)
@@ -179,7 +184,6 @@ class Inbox:
             if batch.interruptions < MOST_INTERRUPTIONS:
                 await self._interrupted(batch)
             raise
-        await batch.write(("HDEL", batch.key, "items"))
 
     async def _interrupted(self, batch: Batch) -> None:
         writes = [_forgiving(batch), ("HINCRBY", batch.key, "interruptions", 1)]

@@ -1,8 +1,8 @@
 """Writes from several modules made as one atomic step, and only while a guard still holds."""
 
-import json
 from collections.abc import Iterable
 
+from pydantic_core import to_json
 from redis.asyncio import Redis
 
 Command = tuple[str | int | float, ...]
@@ -23,5 +23,5 @@ class Guarded:
         self._field = field
 
     async def write(self, key: str, expected: str | int, commands: Iterable[Command]) -> bool:
-        as_text = json.dumps([[str(word) for word in command] for command in commands], ensure_ascii=False)
+        as_text = to_json([[str(word) for word in command] for command in commands])
         return bool(await self._script([key], [self._field, expected, as_text]))

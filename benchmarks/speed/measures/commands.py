@@ -61,6 +61,8 @@ async def _commands(lab: Lab, articles: int, tickets: int) -> list[Row]:
 
 async def _run(office: Office, *arguments: str) -> float:
     """Milliseconds, or for ever if it fails. An import goes into an empty desk."""
+    if arguments[0] == "export":
+        (office.folder / arguments[1]).unlink(missing_ok=True)
     elsewhere = {"DATA_DIR": office.folder / uuid4().hex} if arguments[0] == "import" else {}
     process = await office.spawn("bot", *arguments, **elsewhere)
     if await process.child.wait():
