@@ -10,6 +10,7 @@ from benchmarks.speed.lab import Lab
 from benchmarks.speed.measures.load import Cost, burst, costing, warmed
 from benchmarks.speed.office import INSTANT, Office, open_office
 from benchmarks.speed.rows import Row, at_most, flat, plain
+from bot.store.connection import Store
 
 STARTS = 3
 CROWD_PATIENCE = 600
@@ -91,9 +92,7 @@ async def thread(lab: Lab) -> AsyncIterator[Row]:
                 async with costing(office, bot) as cost:
                     cost.turns += [await office.ask(person, question, root) for question in questions]
                 costs.append(cost)
-                histories = [key async for key in store.redis.scan_iter("deskhand:history:*", 1000)]
-                history = sum([await store.redis.memory_usage(key) or 0 for key in histories])
-                stored.append((history, (await store.redis.info("memory"))["used_memory"]))
+                stored.append([await _bytes_of(store, pattern) for pattern in ("deskhand:history:*", "*")])
     early, late, name = costs[1], costs[-1], f"{count} turns"  # In the first part, the history is still filling.
     largest = (max(cost.prompts) for cost in (early, late))
     seconds = (1000 * median(turn.complete for turn in cost.turns) for cost in (early, late))
@@ -102,7 +101,11 @@ async def thread(lab: Lab) -> AsyncIterator[Row]:
     yield flat(f"{name}: CPU per turn", "ms", early.cpu_ms, late.cpu_ms)
     yield flat(f"{name}: the history in Redis", "kB", stored[1][0] / 1000, stored[-1][0] / 1000)
     growth = (stored[-1][1] - stored[1][1]) / len(questions) / (PARTS - 2)
-    yield plain(f"{name}: growth of all Redis per turn", "kB", growth / 1000)
+    yield plain(f"{name}: growth of all keys per turn (usage record, seen-markers)", "kB", growth / 1000)
+
+
+async def _bytes_of(store: Store, pattern: str) -> int:
+    return sum([await store.redis.memory_usage(key) or 0 async for key in store.redis.scan_iter(pattern, 1000)])
 
 
 async def soak(lab: Lab) -> AsyncIterator[Row]:
