@@ -112,7 +112,7 @@ async def _read(response: httpx2.Response, reader: EventReader, on_events: Calla
             if reader.done:
                 break
             if next(reads) > EAGER_READS:
-                await response.extensions["body"].gather(GATHER_SECONDS)
+                response.extensions["body"].gather(GATHER_SECONDS)
         deliver(reader.close())
         # Only a body read to its end frees the connection for reuse, but a server may never end it.
         with suppress(TimeoutError):

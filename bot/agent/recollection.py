@@ -3,6 +3,8 @@
 from bot.agent.history import Conversation, trimmed
 from bot.agent.model import Message, estimate_tokens
 
+LEAST_ROOM = 1000
+
 
 class Recollection:
     def __init__(self, conversation: Conversation, budget: int, reminder: str) -> None:
@@ -21,9 +23,13 @@ class Recollection:
         if not (shown := self.messages):
             return False
         if self._turns:
-            # From now on the conversation is summarised sooner, and need not overflow again.
-            self._conversation.room = sum(estimate_tokens(message.text) for message in (*shown, *beside)) // 2
+            self._learn_room([*shown, *beside])
             self._turns = self._turns[(len(self._turns) + 1) // 2 :]
         else:
             self._reminder = ""
         return True
+
+    def _learn_room(self, too_much: list[Message]) -> None:
+        """From now on the conversation is summarised sooner. An image may be the cause, and is gone by then."""
+        if not any(message.images for message in too_much):
+            self._conversation.room = max(LEAST_ROOM, sum(estimate_tokens(each.text) for each in too_much) // 2)

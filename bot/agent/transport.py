@@ -1,7 +1,10 @@
-"""Carries the SDK's requests over aiohttp. Unlike the SDK's own transport, it can leave a stream unread for a while."""
+"""Carries the SDK's requests over aiohttp. Unlike the SDK's own transport, it lets tokens gather in the socket."""
 
 import asyncio
+import socket
+import sys
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import aiohttp
@@ -10,6 +13,7 @@ import httpx2
 from tools.network import Network
 
 CONNECT_SECONDS = 5
+GATHER_BYTES = 16_000
 
 
 @dataclass
@@ -22,13 +26,22 @@ class Body(httpx2.AsyncByteStream):
     async def aclose(self) -> None:
         self.response.release()
 
-    async def gather(self, seconds: float) -> None:
-        """Lets what arrives wait in the socket, where it wakes nobody."""
-        if socket := self.response.connection and self.response.connection.transport:
-            socket.pause_reading()
-            await asyncio.sleep(seconds)  # If this is cancelled, the unfinished connection is closed, not reused.
-            if not socket.is_closing():
-                socket.resume_reading()
+    def gather(self, seconds: float) -> None:
+        """For that long, the kernel wakes us only for a lot of data, or for the connection's end.
+
+        The simpler ways lose an answer's end if the server hangs up meanwhile: aiohttp discards what a sleeping reader
+        has not taken, and uvloop what a paused TLS transport holds.
+        """
+        transport = self.response.connection and self.response.connection.transport
+        if transport and sys.platform == "linux":  # Since 4.18 it wakes a reader as soon as the mark is lowered.
+            _wake_at(GATHER_BYTES, transport)
+            asyncio.get_running_loop().call_later(seconds, _wake_at, 1, transport)
+
+
+def _wake_at(size: int, transport: asyncio.Transport) -> None:
+    if not transport.is_closing() and (open_socket := transport.get_extra_info("socket")):
+        with suppress(OSError):  # The server has just reset it.
+            open_socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
 
 
 class Transport(httpx2.AsyncBaseTransport):

@@ -123,8 +123,11 @@ class Proposal(BaseModel):
 
     @property
     def has_news(self) -> bool:
-        """Its card may say more than when it was posted: a receipt, a failure, or an approver's decision."""
-        return bool(self.sent_at or self.failure or self.decided_by)
+        """Its card may say more than when it was posted: a receipt, a failure, or an approver's decision.
+
+        Try again clears the failure, so a confirmed one may have had news before.
+        """
+        return bool(self.sent_at or self.failure or self.decided_by) or self.state is State.CONFIRMED
 
     @property
     def needs_approval(self) -> bool:

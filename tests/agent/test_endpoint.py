@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import pytest
 import trustme
+import uvloop
 from structlog.testing import capture_logs
 
 from bot.agent import endpoint
@@ -222,13 +223,20 @@ async def test_a_private_authority_is_trusted_only_when_named(private):
         await ask_at(server.url)
 
 
-async def test_a_slow_stream_arrives_whole_and_frees_its_connection(private):
-    server, ca_file = private
-    server.otherwise = SLOW_WORDS
-    async with Endpoint(server.url, "key", Network(ca_file=ca_file)) as connection:
-        chat = Chat(server, ChatModel(connection, "any-model", {}))
-        assert [(await chat.ask()).message.text for _ in range(2)] == ["word " * 30] * 2
-    assert len(server.connections) == 1
+@pytest.mark.parametrize("run", [asyncio.run, uvloop.run], ids=["asyncio", "uvloop"])
+@pytest.mark.parametrize("secure", [False, True], ids=["http", "https"])
+@pytest.mark.parametrize("hangs_up", [False, True], ids=["kept", "hung up"])
+async def test_a_slow_stream_arrives_whole_however_its_connection_ends(chat, private, run, secure, hangs_up):
+    server = private[0] if secure else chat.server
+    server.otherwise = [*SLOW_WORDS, raw([chunk("stop", content="end")]), *[DISCONNECT] * hangs_up]
+
+    async def ask_twice():
+        async with Endpoint(server.url, "key", Network(ca_file=private[1])) as connection:
+            slow = Chat(server, ChatModel(connection, "any-model", {}))
+            return [(await slow.ask()).message.text for _ in range(2)]
+
+    assert await asyncio.to_thread(run, ask_twice()) == ["word " * 30 + "end"] * 2
+    assert hangs_up or len(server.connections) == 1
 
 
 async def test_calls_go_through_the_proxy(private):

@@ -1,6 +1,7 @@
 """Slack, the model and the ticket system, each misbehaving by chance for as long as the weather is bad."""
 
 import asyncio
+import math
 import random
 import re
 from collections import Counter
@@ -19,6 +20,7 @@ from tests.tickets.systems.zendesk import Zendesk
 LONGEST_STALL = 12  # Past the ten seconds after which Deskhand gives up on a call to Slack.
 TOOL_SECONDS = 4
 SETTLE_SECONDS = 6
+SURE_ERRORS = 3  # So many writes fail after they have landed, however few a slow machine gets through.
 END_OF_CONTEXT = notes.EARLIER_IN_THREAD.rpartition("\n")[2]
 TAG = re.compile(r"(?:msg|secret)\d+")
 REQUEST = re.compile(r"\b(say|look|note|file) (msg\d+) on (\d+)")
@@ -41,7 +43,7 @@ class Weather:
         print(f"{datetime.now(UTC):%T.%f} {line}", file=self._trace)
 
     def strikes(self, name, weight=1):
-        hit = self.chance.random() < self.odds * weight
+        hit = bool(self.odds) and self.chance.random() < self.odds * weight
         if hit:
             self.note(name)
         return hit
@@ -95,7 +97,8 @@ class StormyDesk(Zendesk):
         if strikes("desk stall", weight):  # Shielded, so that it lands even after its caller has gone.
             return await asyncio.shield(self._late(request))
         reply = await self.answer(request)
-        if writing and strikes("desk error_after", weight):
+        owed = self._weather.struck["desk error_after"] < SURE_ERRORS
+        if writing and strikes("desk error_after", math.inf if owed else weight):
             return web.Response(status=500)
         if writing and strikes("desk drop_after", weight) and request.transport:
             request.transport.abort()

@@ -33,6 +33,20 @@ async def test_a_screenshot_earlier_in_the_thread_is_seen_and_a_colleagues_log_i
     assert "heron" not in str(model.requests)
 
 
+async def test_each_earlier_screenshot_is_named_under_whoever_posted_it_and_the_first_four_are_seen(
+    office, alice, bob, model
+):
+    root = None
+    for n in range(5):
+        posted = await bob.say(office.help, "", root, files=[office.slack.upload(f"{n}.png", PNG, "image/png")])
+        root = root or posted
+    await alice.mention(office.help, "what is this?", root)
+    await alice.waits_for("OK.")
+    assert len(model.images) == 4
+    assert "Bob:  [Attached 0.png" in str(model.requests[-1])
+    assert "Bob:  [Attached, but you cannot see it: 4.png" in str(model.requests[-1])
+
+
 @pytest.mark.parametrize("text_only_model", [True, False])
 async def test_a_picture_that_cannot_be_seen_is_said_to_be_so_and_the_turn_goes_on(
     closed_office, alice, model, text_only_model

@@ -11,8 +11,8 @@ FILLER = "Some words about it. " * 15
 OVERFLOW = error(400, {"error": {"code": "context_length_exceeded", "message": "too long"}})
 
 
-def answers(summary):
-    return lambda request: FILLER if "tools" in request else summary
+def answers(summary, length=1):
+    return lambda request: FILLER * length if "tools" in request else summary
 
 
 async def stored(office, text):
@@ -62,11 +62,22 @@ async def test_they_survive_an_overflow_too(closed_office, alice, model, folded)
 
 async def test_a_small_model_does_not_overflow_at_every_turn(office, model):
     def too_long(request):
-        return "tools" in request and len(str(request["messages"][1:])) > 3000
+        return "tools" in request and len(str(request["messages"][1:])) > 7000
 
-    model.otherwise = lambda request: OVERFLOW if too_long(request) else answers("A summary.")(request)
+    model.otherwise = lambda request: OVERFLOW if too_long(request) else answers("A summary.", 3)(request)
     await talk(office, 20)
     assert 1 <= sum(map(too_long, model.requests)) <= 2
+
+
+@pytest.mark.parametrize(("turns", "image"), [(8, True), (1, False)])
+async def test_an_overflow_that_the_history_did_not_cause_leaves_it_its_room(office, alice, model, turns, image):
+    model.otherwise = answers("A summary.", 3 if image else 1)
+    await talk(office, turns)
+    model.will(OVERFLOW, "Managed.")
+    files = [office.slack.upload("error.png", b"pixels", "image/png")] * image
+    await alice.waits_for("Managed.", await alice.dm("and this?", files=files))
+    await talk(office, 3)
+    assert model.last_prompt.count("question 0") == 2
 
 
 async def test_a_turn_larger_than_the_budget_pushes_out_nothing_unsummarised(closed_office, alice, model):

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.slack.identity import People
 from tests.support.people import eventually
 from tests.support.scripted_model import call
 from tools.registry import ToolError
@@ -147,6 +148,22 @@ async def test_a_failure_leaves_a_channel_that_was_since_shared_outside_and_is_t
     assert await alice.waits_for("Opened IT-1001", alice.dm_channel) is failure
     await eventually(lambda: card.shown == POINTER)
     assert [message.shown for message in partner.sees() if message is not card] == ["Please confirm."]
+
+
+async def test_a_slow_confirmation_is_not_drawn_again_in_a_channel_that_was_since_shared(office, alice, monkeypatch):
+    card = await card_in(office.help, office)
+    share_outside(office)
+    fetch, release = People.fetch, asyncio.Event()
+
+    async def slowly(*given):
+        await release.wait()
+        return await fetch(*given)
+
+    monkeypatch.setattr(People, "fetch", slowly)
+    await alice.click(card)
+    await eventually(lambda: card.shown == POINTER)
+    release.set()
+    await alice.waits_for("Opened IT-1001", alice.dm_channel)
 
 
 async def test_a_button_is_answered_by_dm_once_its_channel_is_shared_outside(closed_office, alice, model):

@@ -133,5 +133,5 @@ class Answering:
             unanswered=question if outcome.unanswered else "",
         )
         said = scene.messages[0]
-        heard = outcome.name in ("answered", "basic", "silent") and not (said.command or said.carries_on)
+        heard = outcome.name in ("answered", "basic", "silent") and said.typed
         return [usage.recording(), *(self.alerts.noting(person, question, said.ts) if heard else [])]

@@ -8,10 +8,10 @@ from bot.agent.history import Turn
 from bot.agent.model import Message
 from bot.jobs.turns.scene import Scene
 from bot.slack.api import SlackRefused
-from bot.slack.files import IMAGE_TYPES
+from bot.slack.files import IMAGE_TYPES, MOST_FILES
 from bot.slack.identity import People
 from bot.slack.intake import Intake
-from bot.slack.payloads import TEXT_LIMIT, Said, read_message
+from bot.slack.payloads import TEXT_LIMIT, File, Said, read_message
 from bot.slack.place import Place
 from bot.slack.posts import Posts
 
@@ -40,11 +40,7 @@ class CatchingUp:
             speaker = await self.people.get(said.user)
             if speaker.standing == "admitted":
                 speakers.add(said.user)
-                # A text file is kept with the asker's turn, where forgetting a colleague would not find theirs.
-                read = [file for file in said.files if said.user == mention.user or file.mimetype in IMAGE_TYPES]
-                scene.earlier_files[:0] = read
-                unread = (notes.UNREAD_FILE.format(name=file.name) for file in said.files if file not in read)
-                text = " ".join([said.text, *unread])
+                text = " ".join([said.text, *(_taken(scene, said, file) for file in said.files)])
                 lines.append(f"{speaker.caller.name}: {text[: TEXT_LIMIT // min(len(chosen), 12)]}")
         if lines:
             context = Message("user", notes.EARLIER_IN_THREAD.format(messages="\n".join(lines)))
@@ -69,3 +65,12 @@ class CatchingUp:
             return []
         found = (read_message(message, place, self.intake.bot, time.time()) for message in messages)
         return [said for said in found if said]
+
+
+def _taken(scene: Scene, said: Said, file: File) -> str:
+    """Adds an earlier file to the turn if it can be read there, and returns its mark for its speaker's line."""
+    # A text file is kept with the asker's turn, where forgetting a colleague would not find theirs.
+    if len(scene.files) >= MOST_FILES or not (file.mimetype in IMAGE_TYPES or said.user == scene.person.caller.id):
+        return notes.UNREAD_FILE.format(name=file.name)
+    scene.earlier_files.append(file)
+    return notes.EARLIER_FILE.format(name=file.name)

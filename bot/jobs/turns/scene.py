@@ -7,7 +7,6 @@ from bot.agent.history import Conversation, Turn
 from bot.agent.model import Message
 from bot.jobs.provenance import Provenance
 from bot.queue.batch import Batch
-from bot.slack.files import MOST_FILES
 from bot.slack.identity import Person
 from bot.slack.payloads import File, Said
 from bot.slack.place import Place
@@ -29,12 +28,11 @@ class Scene:
     conversation: Conversation
     provenance: Provenance
     earlier_files: list[File] = field(default_factory=list)
-    """From the part of the thread that was read for this turn, newest first."""
+    """From the part of the thread that was read for this turn."""
 
     @property
     def files(self) -> list[File]:
-        own = [file for said in self.messages for file in said.files]
-        return own + self.earlier_files[: max(0, MOST_FILES - len(own))]
+        return [*self.earlier_files, *(file for said in self.messages for file in said.files)]
 
     @property
     def text(self) -> str:
