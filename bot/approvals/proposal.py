@@ -103,6 +103,8 @@ class Proposal(BaseModel):
     """An earlier try was given up as lost, so its key is looked up again before a new one."""
     result: Any = None
     failure: Failure | None = None
+    has_failed: bool = False
+    """At some try, even if a later one worked."""
     handed_over: bool = False
     """It could not be filed, and was shown to IT staff instead."""
     unseen: bool = False

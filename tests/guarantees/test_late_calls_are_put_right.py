@@ -9,6 +9,7 @@ from bot.slack import api, posts
 from tests.support.people import eventually
 from tests.support.relay import Relay
 from tests.support.scripted_model import call
+from tools import ToolError
 from tools.tickets.builtin import BuiltinDesk
 
 QUICK = {"settle_seconds": 0.6, "lease_seconds": 0.8}
@@ -97,6 +98,24 @@ async def test_progress_that_lands_on_top_of_a_receipt_is_drawn_over(closed_offi
     await alice.waits_for("Opened IT-1001")
     lands.set()
     await alice.waits_for("Working on it")
+    await alice.waits_for("Opened IT-1001")
+
+
+async def test_a_failure_that_lands_on_top_of_the_receipt_of_a_retry_is_drawn_over(closed_office, alice, monkeypatch):
+    async def refuse(*_):
+        raise ToolError("tool_failed", "The queue is locked.")
+
+    office = await closed_office.start(**QUICK | {"settle_seconds": 1.5})
+    card = await office.card_for(alice, "create_ticket", title="Mouse", description="Dead.")
+    lands = held(office, "chat.update", lambda call: "is locked" in str(call))
+    with monkeypatch.context() as patch:
+        patch.setattr(BuiltinDesk, "create", refuse)
+        await alice.click(card)
+        await alice.card("is locked")
+    await alice.click(card, "Try again")
+    await alice.waits_for("Opened IT-1001")
+    lands.set()
+    await alice.waits_for("is locked")
     await alice.waits_for("Opened IT-1001")
 
 

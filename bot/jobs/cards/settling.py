@@ -80,6 +80,8 @@ class Settling:
 
 
 def _may_be_overwritten(proposal: Proposal) -> bool:
-    """A call that got no answer may still land after ours: the card's first post, or its "Working on it"."""
+    """A call that got no answer may still land after ours: the card's first post, or any state shown before this."""
     unheard_of = proposal.card is None and not proposal.card_owed
-    return unheard_of or (proposal.sent_at is not None and time.time() - proposal.sent_at > SLOW_SECONDS)
+    slow = proposal.sent_at is not None and time.time() - proposal.sent_at > SLOW_SECONDS
+    rested_before = proposal.has_failed or proposal.asked_at is not None
+    return unheard_of or slow or (rested_before and not proposal.takes_clicks)
