@@ -52,8 +52,8 @@ async def run(
         await refuse_unfit(store.redis)
         api = await enter(open_slack(token, settings.slack_api_url, settings.network()))
         bot = await identify(api)
-        lanes = await enter(open_jobs(store.url, "lanes", LANE_SLOTS))
-        quick = await enter(open_jobs(store.url, "quick", QUICK_SLOTS))
+        lanes = await enter(open_jobs(store.url, "lanes", LANE_SLOTS, settings.lease_seconds))
+        quick = await enter(open_jobs(store.url, "quick", QUICK_SLOTS, settings.lease_seconds))
         parts = common(settings, store.redis, api, bot, lanes, quick)
         checks: dict[str, Check] = {"redis": store.redis.ping}
 

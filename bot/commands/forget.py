@@ -41,7 +41,7 @@ def forget(user: str) -> None:
         raise SetupError(f"{user!r} is not a member id, such as U0123456789. In Slack: their profile, Copy member ID.")
 
     async def erase(settings: Settings, store: Store) -> Forgotten:
-        async with open_jobs(store.url, "quick", slots=1) as jobs:
+        async with open_jobs(store.url, "quick", 1, settings.lease_seconds) as jobs:
             proposals = Proposals(store.redis, jobs, settings.lease_seconds, settings.audit_days)
             forgotten = await forget_person(store.redis, proposals, user, patience=2 * settings.lease_seconds)
         if not settings.redis_url:

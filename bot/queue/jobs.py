@@ -1,6 +1,7 @@
 """Background jobs on any number of machines, one at a time per subject. The only module that knows pydocket."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
@@ -24,6 +25,7 @@ ADDS_AT_ONCE = 32
 RESTART_TRIES = 20
 RESTART_PAUSE = 0.25
 FORGET_WORKERS_AFTER = 8  # Leases.
+REMINDERS_COUNT_FOR = 2  # Leases, at most.
 
 # pydocket never removes a worker from its consumer group. One that is still alive rejoins with its next read.
 _FORGET_WORKERS = """
@@ -57,9 +59,10 @@ class OneAtATime(ConcurrencyLimit):
 class Jobs:
     """A job is a kind and an id, nothing more: pydocket pickles arguments, and the state is in Redis anyway."""
 
-    def __init__(self, docket: Docket, slots: int) -> None:
+    def __init__(self, docket: Docket, slots: int, lease: float) -> None:
         self._docket = docket
         self._slots = slots
+        self._lease = lease
         self._adding = asyncio.Semaphore(ADDS_AT_ONCE)  # pydocket's pool raises when it is full.
         self._handlers: dict[str, Handler] = {}
         self._intervals: dict[str, float] = {}
@@ -80,8 +83,13 @@ class Jobs:
         await self._add(f"{kind} {subject}", key=uuid4().hex)
 
     async def remind(self, kind: str, subject: str) -> None:
-        """Adds unless an earlier reminder is still waiting or running."""
-        await self._add(f"{kind} {subject}", key=f"remind-{kind}-{subject}")
+        """Adds unless a recent reminder is still waiting or running.
+
+        An old one does not count: pydocket looks only once at a job that is parked behind a slot, so if the slot's
+        worker dies later, only a new job finds that out.
+        """
+        period = int(time.time() / (REMINDERS_COUNT_FOR * self._lease))
+        await self._add(f"{kind} {subject}", key=f"remind-{kind}-{subject}-{period}")
 
     def every(self, seconds: float, name: str, chore: Chore) -> None:
         """One of the workers runs `chore` at this interval. Call it before `working`.
@@ -101,10 +109,11 @@ class Jobs:
                 return
 
     @asynccontextmanager
-    async def working(self, handlers: Mapping[str, Handler], lease: float) -> AsyncIterator[asyncio.Task[None]]:
-        """Works until the block ends. A dead worker's job goes to another after `lease` seconds."""
+    async def working(self, handlers: Mapping[str, Handler]) -> AsyncIterator[asyncio.Task[None]]:
+        """Works until the block ends. A dead worker's job goes to another after a lease."""
+        lease = self._lease
         self._handlers |= handlers
-        self.every(FORGET_WORKERS_AFTER * lease, "forget_workers", lambda: self._forget_workers(lease))
+        self.every(FORGET_WORKERS_AFTER * lease, "forget_workers", self._forget_workers)
         worker = Worker(
             self._docket,
             name=uuid4().hex,
@@ -161,8 +170,8 @@ class Jobs:
         async with asyncio.timeout(ADD_SECONDS), self._adding:  # pydocket has no read timeout.
             await self._docket.add(self._run, key=key)(job)
 
-    async def _forget_workers(self, lease: float) -> None:
-        docket, idle = self._docket, int(FORGET_WORKERS_AFTER * lease * 1000)
+    async def _forget_workers(self) -> None:
+        docket, idle = self._docket, int(FORGET_WORKERS_AFTER * self._lease * 1000)
         async with docket.redis() as redis:
             await cast(Redis, redis).eval(_FORGET_WORKERS, 1, docket.stream_key, docket.worker_group_name, idle)
 
@@ -186,7 +195,7 @@ class Jobs:
 
 
 @asynccontextmanager
-async def open_jobs(url: str, name: str, slots: int) -> AsyncIterator[Jobs]:
+async def open_jobs(url: str, name: str, slots: int, lease: float) -> AsyncIterator[Jobs]:
     """Each name has its own slots, so that one sort of work never waits behind another."""
     # No socket_timeout: with one, redis-py sends through `wait_for`, which on Python 3.11 can swallow the cancellation
     # that ends a slot's renewal, and that subject's jobs then never run again. TCP keep-alive finds a dead server.
@@ -195,4 +204,4 @@ async def open_jobs(url: str, name: str, slots: int) -> AsyncIterator[Jobs]:
     async with Docket(
         f"deskhand:jobs:{name}", url, execution_ttl=timedelta(0), heartbeat_interval=timedelta(minutes=1)
     ) as docket:
-        yield Jobs(docket, slots)
+        yield Jobs(docket, slots, lease)

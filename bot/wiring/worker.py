@@ -96,8 +96,8 @@ async def working(parts: Common) -> AsyncIterator[Working]:
         stack.callback(listening.cancel)
         tasks = [
             listening,
-            await stack.enter_async_context(parts.lanes.working(slow, lease)),
-            await stack.enter_async_context(parts.quick.working(quick, lease)),
+            await stack.enter_async_context(parts.lanes.working(slow)),
+            await stack.enter_async_context(parts.quick.working(quick)),
         ]
         stack.callback(parts.lanes.stop, settings.shutdown_seconds)
         stack.callback(parts.quick.stop, settings.shutdown_seconds)

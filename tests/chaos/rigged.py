@@ -133,8 +133,8 @@ def halt(prefix):
         return handle
 
     @around(Jobs, "working")
-    def counting(working, jobs, handlers, lease):
-        return working(jobs, {kind: counted(kind, handler) for kind, handler in handlers.items()}, lease)
+    def counting(working, jobs, handlers):
+        return working(jobs, {kind: counted(kind, handler) for kind, handler in handlers.items()})
 
     async def stepping(real, owner, *given, **named):
         if not (own := walk.get()):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import signal
+import time
 
 import pytest
 
@@ -224,3 +225,14 @@ async def test_a_rerun_offers_again_the_card_that_was_not_pressed(office, alice,
     await alice.waits_for("Sorted.")
     await alice.waits_for("Withdrawn")
     assert ["Screen" in message.shown for message in alice.sees() if message.buttons] == [True]
+
+
+@pytest.mark.parametrize("job", ["drain", "poll"])
+async def test_work_that_waits_behind_a_dead_workers_slot_is_not_left_there(closed_office, alice, job):
+    """The worker went on renewing its slot for a few leases, and then died with no job left to redeliver."""
+    slot = f"lanes:concurrency:job:drain {alice.dm_channel.id}" if job == "drain" else "quick:concurrency:job:poll "
+    await closed_office.redis.zadd(f"deskhand:jobs:{slot}", {"dead": time.time() + 2.5})
+    office = await closed_office.start(lease_seconds=0.5, it_channel=closed_office.staff.id)
+    await alice.click(await office.card_for(alice, "create_ticket", title="Mouse", description="Dead."))
+    await office.ada.click(await office.ada.card("IT-1001"), "Resolve")
+    await alice.waits_for("status is now")

@@ -35,9 +35,9 @@ class Site:
     @asynccontextmanager
     async def working(self, **changes):
         async with (
-            open_jobs(self.chosen["redis_url"], "quick", 4) as jobs,
+            open_jobs(self.chosen["redis_url"], "quick", 4, lease=1) as jobs,
             serving_knowledge(self.settings(**changes), self.redis, jobs) as knowledge,
-            jobs.working({}, lease=1),
+            jobs.working({}),
         ):
             yield knowledge
 

@@ -79,7 +79,8 @@ async def open_stage(suite: Suite) -> AsyncIterator[Stage]:
         store = await enter(open_store(settings))
         await enter(app.run(settings, observe=lambda event: log.append(dict(event))))
         await slack.connected()
-        jobs = await enter(open_jobs(store.url, "quick", 1))  # Never worked: the inbox and proposals are only read.
+        # Never worked: the inbox and proposals are only read.
+        jobs = await enter(open_jobs(store.url, "quick", 1, settings.lease_seconds))
         inbox = Inbox(store.redis, jobs, settings.lease_seconds)
         proposals = Proposals(store.redis, jobs, settings.lease_seconds, settings.audit_days)
         stage = Stage(settings, suite, slack, services, store.redis, inbox, proposals, log)
