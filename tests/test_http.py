@@ -11,9 +11,10 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from tests.support.relay import Proxy
-from tools import http
+from tools import Caller, http, tool
 from tools.http import ClientCredentials, Header, Http, HttpError, UnclearWrite, basic, bearer
 from tools.network import Network
+from tools.toolbox import Toolbox
 
 HANG_UP, SILENCE = object(), object()
 
@@ -213,3 +214,21 @@ async def test_calls_go_through_the_proxy_and_trust_only_known_authorities(vendo
     async with Proxy() as proxy:
         assert await (await secure.client([1], network=Network(proxy.url, "", tmp_path / "ca.pem"))).get("/x") == [1]
         assert proxy.ports == {secure.server.port}
+
+
+async def test_a_write_is_not_sent_once_its_tools_time_is_up_even_if_the_cancellation_comes_late(vendor):
+    client, writes = await vendor.client(), []
+
+    @tool()
+    async def file_it() -> None:
+        """Files it."""
+        writes.append(asyncio.create_task(client.write("POST", "/tickets", {"title": "Mouse"})))
+        time.sleep(0.2)  # noqa: ASYNC251  The whole process is paused.
+        await asyncio.shield(writes[0])
+
+    toolbox = Toolbox([file_it], {}, timeout=0.1)
+    with pytest.raises(TimeoutError):
+        await toolbox.run(toolbox.parse("file_it", "{}"), Caller("U1", "Alice"))
+    with pytest.raises(UnclearWrite):
+        await writes[0]
+    assert vendor.requests == []

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import aiohttp
+from aiohttp.abc import AbstractStreamWriter
 from yarl import URL
 
+from tools.deadline import is_late
 from tools.network import Network
 
 HEADERS = {"Accept": "application/json", "User-Agent": "Deskhand"}
@@ -176,7 +178,7 @@ class Http:
         """Sent at most once. Raises `HttpError` if nothing can have changed, and otherwise `UnclearWrite`."""
         url, credential = self._url(path, params), await self._credential()
         try:
-            return await self._send(self._writes, method, url, credential, headers, json=body)
+            return await self._send(self._writes, method, url, credential, headers, data=_InTime(body))
         except HttpError as error:
             refused = error.status is not None and 400 <= error.status < 500 and error.status != 408
             if refused or isinstance(error.__cause__, NOT_CONNECTED):
@@ -253,6 +255,15 @@ class Http:
             raise HttpError("its certificate is not trusted (see SSL_CERT_FILE)") from error
         except (aiohttp.ClientError, TimeoutError) as error:
             raise HttpError("it cannot be reached") from error
+
+
+class _InTime(aiohttp.JsonPayload):
+    """A worker that wakes from a pause must not send a write that the others have given up for lost."""
+
+    async def write_with_length(self, writer: AbstractStreamWriter, content_length: int | None) -> None:
+        if is_late():
+            raise TimeoutError
+        await super().write_with_length(writer, content_length)
 
 
 async def _never_resend(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:

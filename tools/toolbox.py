@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, Validation
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema, to_jsonable_python
 
+from tools.deadline import deadline_in
 from tools.registry import Caller, Function, Key, Preview, Tool, ToolError
 
 Then = Annotated[
@@ -128,10 +129,11 @@ class Toolbox:
             name: supplied[kind] if self._is_supplied(kind) else getattr(typed, name)
             for name, kind in self._hints[function].items()
         }
-        async with asyncio.timeout(self.timeout):
-            if inspect.iscoroutinefunction(function):
-                return await function(**values)
-            return await asyncio.to_thread(function, **values)
+        with deadline_in(self.timeout):
+            async with asyncio.timeout(self.timeout):
+                if inspect.iscoroutinefunction(function):
+                    return await function(**values)
+                return await asyncio.to_thread(function, **values)
 
     def _learn(self, tool: Tool) -> None:
         self._hints |= {each: _parameter_types(each) for each in (tool.function, tool.preview, tool.look_up) if each}
