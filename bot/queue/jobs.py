@@ -11,8 +11,8 @@ from uuid import uuid4
 import structlog
 from docket import ConcurrencyLimit, Docket, Worker
 from docket.dependencies import current_docket, current_execution
+from redis import exceptions
 from redis.asyncio import Redis
-from redis.exceptions import ConnectionError as RedisGone
 
 from bot.store.connection import with_options
 
@@ -20,6 +20,8 @@ log = structlog.get_logger()
 
 Handler = Callable[[str], Awaitable[None]]
 Chore = Callable[[], Awaitable[None]]
+# A worker that wakes from a pause meets timeouts, and what it has just overwritten is on no agenda.
+REDIS_GONE = (exceptions.ConnectionError, exceptions.TimeoutError)
 ADD_SECONDS = 5
 ADDS_AT_ONCE = 32
 RESTART_TRIES = 20
@@ -144,7 +146,7 @@ class Jobs:
         for _ in range(RESTART_TRIES):
             if self.stopping:
                 break
-            with suppress(RedisGone):
+            with suppress(*REDIS_GONE):
                 return await write()
             await asyncio.sleep(RESTART_PAUSE)
         return await write()
@@ -167,8 +169,11 @@ class Jobs:
             await asyncio.sleep(seconds)
 
     async def _add(self, job: str, key: str) -> None:
-        async with asyncio.timeout(ADD_SECONDS), self._adding:  # pydocket has no read timeout.
-            await self._docket.add(self._run, key=key)(job)
+        try:
+            async with asyncio.timeout(ADD_SECONDS), self._adding:  # pydocket has no read timeout.
+                await self._docket.add(self._run, key=key)(job)
+        except TimeoutError:
+            raise exceptions.TimeoutError from None
 
     async def _forget_workers(self) -> None:
         docket, idle = self._docket, int(FORGET_WORKERS_AFTER * self._lease * 1000)
@@ -187,7 +192,7 @@ class Jobs:
             if deadline.expired():
                 return False
             log.warning("job_failed", kind=kind, error=error)
-            if isinstance(error, RedisGone):
+            if isinstance(error, REDIS_GONE):
                 return False
         finally:
             self._deadlines.discard(deadline)

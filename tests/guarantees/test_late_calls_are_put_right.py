@@ -3,9 +3,11 @@
 import asyncio
 
 import pytest
+import redis
 
 from bot.playground.faults import Fault
 from bot.slack import api, posts
+from bot.slack.identity import People
 from tests.support.people import eventually
 from tests.support.relay import Relay
 from tests.support.scripted_model import call
@@ -117,6 +119,17 @@ async def test_a_failure_that_lands_on_top_of_the_receipt_of_a_retry_is_drawn_ov
     lands.set()
     await alice.waits_for("is locked")
     await alice.waits_for("Opened IT-1001")
+
+
+@pytest.mark.parametrize("fault", [redis.ConnectionError, redis.TimeoutError])
+async def test_a_job_that_is_on_no_agenda_runs_again_after_a_fault_of_redis(office, alice, monkeypatch, fault):
+    async def fail_once(*_):
+        monkeypatch.undo()
+        raise fault
+
+    monkeypatch.setattr(People, "get", fail_once)
+    await alice.open_home()
+    assert "Open a ticket" in (await eventually(lambda: alice.home)).buttons
 
 
 async def test_a_status_that_cannot_be_reset_blocks_nothing_and_is_reset_later(closed_office, alice, model):
