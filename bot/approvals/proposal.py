@@ -127,9 +127,9 @@ class Proposal(BaseModel):
     def has_news(self) -> bool:
         """Its card may say more than when it was posted: a receipt, a failure, or an approver's decision.
 
-        Try again clears the failure, so a confirmed one may have had news before.
+        A confirmed one counts, as that is the state that a slow write is drawn in.
         """
-        return bool(self.sent_at or self.failure or self.decided_by) or self.state is State.CONFIRMED
+        return bool(self.sent_at or self.failure or self.has_failed or self.decided_by) or self.state is State.CONFIRMED
 
     @property
     def needs_approval(self) -> bool:

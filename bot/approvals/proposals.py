@@ -128,7 +128,8 @@ class Proposals:
         return None
 
     async def _save(self, old: Proposal, changes: dict[str, Any], by: str) -> Proposal | None:
-        new = old.model_copy(update={**changes, "version": old.version + 1})
+        has_failed = old.has_failed or changes.get("state") is State.FAILED
+        new = old.model_copy(update={**changes, "has_failed": has_failed, "version": old.version + 1})
         due = new.expires_at if new.state is State.PENDING and not new.card_owed else self._agenda.soon()
         commands: list[Command] = [
             ("HSET", _key(new.id), "version", new.version, "state", new.state, "proposal", new.model_dump_json()),

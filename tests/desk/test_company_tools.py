@@ -34,6 +34,10 @@ async def grant_admin(caller: Caller, hours: int) -> None:
     'Grant admin rights.'
     record(caller.email, hours)
 
+@tool(shareable=True, approvers="APPROVERS")
+async def order_screen() -> None:
+    'Order a screen.'
+
 @tool()
 async def add_to_group(caller: Caller, group: str, application: str) -> None:
     record(caller.email, group, application)
@@ -230,6 +234,20 @@ async def test_approvers_are_never_asked_in_a_public_channel(office, alice):
     await alice.click(await office.card_for(alice, "grant_admin", hours=2, reason="Secret"))
     await alice.waits_for("not set up as a private channel")
     assert office.ada.sees() == []
+
+
+async def test_a_card_whose_failure_left_a_channel_since_shared_outside_goes_on_in_the_dm(office, alice, model):
+    office.expects_refusals = True
+    model.will(call("order_screen", reason="Mine is cracked"), "Please confirm.")
+    await alice.waits_for("Please confirm.", await alice.mention(office.help, "a screen please"))
+    card = await alice.card("Mine is cracked", office.help)
+    office.help.external, office.approvers.external = True, True
+    await alice.click(card)
+    failure = await alice.card("not set up as a private channel", alice.dm_channel)
+    office.approvers.external = False
+    await alice.click(failure, "Try again")
+    assert await alice.waits_for("Waiting for approval") is failure
+    assert "Mine is cracked" not in card.shown
 
 
 async def test_an_access_request_files_a_ticket_runs_its_action_once_and_records_the_decision(office, alice, model):

@@ -83,7 +83,7 @@ class Acting:
 
     async def _fail(self, proposal: Proposal, error: ToolError, **changes: Any) -> None:
         failure = Failure(code=error.code, message=error.message, phrase=error.phrase)
-        await self.proposals.move_try(proposal, State.FAILED, failure=failure, has_failed=True, **changes)
+        await self.proposals.move_try(proposal, State.FAILED, failure=failure, **changes)
 
 
 async def _strictly_within(seconds: float, work: Coroutine[Any, Any, Any]) -> Any:
