@@ -118,10 +118,20 @@ class Proposal(BaseModel):
         return waiting and time.time() < self.expires_at
 
     @property
+    def receipt(self) -> dict[str, Any]:
+        """Its result, if that has fields. A company's own tool may return anything."""
+        return self.result if isinstance(self.result, dict) else {}
+
+    @property
     def made(self) -> str | None:
         """The ticket that its receipt names."""
-        ticket_id = self.result.get("ticket_id") if isinstance(self.result, dict) else None
+        ticket_id = self.receipt.get("ticket_id")
         return ticket_id if isinstance(ticket_id, str) else None
+
+    @property
+    def outcome_id(self) -> str:
+        """Differs for each state that each try ends in."""
+        return f"{self.id}:{self.state}:{self.sent_at}"
 
     @property
     def has_news(self) -> bool:

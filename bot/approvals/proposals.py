@@ -110,6 +110,10 @@ class Proposals:
     async def unchanged(self, proposal: Proposal) -> bool:
         return await self._if_unchanged.write(_key(proposal.id), proposal.version, [])
 
+    async def is_recorded(self, proposal: Proposal) -> bool:
+        """Its conversation has heard of this outcome. The inbox remembers that for a day, and a card lasts longer."""
+        return bool(await self._redis.exists(_recorded(proposal)))
+
     async def second_look(self, proposal: Proposal, after: float) -> float | None:
         """When this version's one further look is due. None once that time has come."""
         key, due = f"{_key(proposal.id)}:look:{proposal.version}", time.time() + after
@@ -147,6 +151,14 @@ class Proposals:
         if "state" in changes:
             log.info("card", key=new.id, tool=new.tool, state=new.state, person=new.person)
         return new
+
+
+def marking_recorded(proposal: Proposal) -> Command:
+    return ("SET", _recorded(proposal), 1, "EX", KEPT_SECONDS)
+
+
+def _recorded(proposal: Proposal) -> str:
+    return f"deskhand:outcome:{proposal.outcome_id}"
 
 
 def _key(id: str) -> str:

@@ -19,7 +19,7 @@ def card(proposal: Proposal, words: Words) -> Post:
     title, status, body = title_of(proposal, words), status_line(proposal, words), body_of(proposal, words)
     if proposal.state is State.PENDING:
         return Post(proposal.id, title, [*body, *_buttons(proposal, words), blocks.context(status)])
-    receipt = proposal.result if isinstance(proposal.result, dict) else {}
+    receipt = proposal.receipt
     if proposal.links and receipt.get("url") and receipt.get("ticket_id"):
         body.append(blocks.linked(linked_text(str(receipt["ticket_id"]), str(receipt["url"]))))
     if proposal.masked:
@@ -55,7 +55,7 @@ def status_line(proposal: Proposal, words: Words) -> str:
 
 def _state(proposal: Proposal, words: Words) -> str:
     if proposal.state is State.DONE:
-        receipt = proposal.result if isinstance(proposal.result, dict) else {}
+        receipt = proposal.receipt
         return words.get(f"{proposal.tool}.{receipt.get('outcome')}", **receipt) or words("card.done")
     failure = proposal.failure
     return words(

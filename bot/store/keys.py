@@ -46,6 +46,7 @@ KINDS = (
     Kind("person:*:topic:*", "expires", "conversations"),
     Kind("proposal:*", "expires", "cards"),
     Kind("person:*:proposals", "expires", "cards"),
+    Kind("outcome:*", "expires", "cards"),
     Kind("pressed:*", "expires", "cards"),
     Kind("note-write:*", "expires", "cards"),
     Kind("watch:*", "expires", "watched tickets"),

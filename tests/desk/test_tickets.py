@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.store.usage import usage_between
+from tests.support.people import eventually
 from tests.support.scripted_model import call
 from tools.tickets.builtin import BuiltinDesk
 
@@ -76,6 +78,22 @@ async def test_what_was_asked_for_afterwards_is_done_after_the_click(office, ali
     left = await alice.waits_for("Only IT-1002 is left.", card)
     assert [ticket["title"] for ticket in model.tool_results[-1]["data"]] == ["Mouse"]
     assert "No ticket" not in left.shown
+
+
+async def test_a_stale_click_days_later_neither_repeats_what_was_asked_for_nor_counts_again(office, alice, model):
+    card = await office.card_for(alice, "create_ticket", title="Mouse", description="Dead.", then="say goodbye")
+    stale = card.snapshot()
+    model.will("Goodbye.")
+    await alice.click(card)
+    await alice.waits_for("Goodbye.")
+    await office.idle()
+    await office.redis.delete(*await office.redis.keys("deskhand:seen:*"))
+    updates = len(office.calls("chat.update"))
+    await alice.click(stale)
+    await eventually(lambda: len(office.calls("chat.update")) > updates)
+    await office.idle()
+    assert len(model.requests) == 3
+    assert [usage.kind async for usage in usage_between(office.redis, 0)].count("ticket") == 1
 
 
 @pytest.mark.parametrize(("then", "button"), [(None, "Close ticket"), ("show what is left", "Cancel")])

@@ -11,6 +11,7 @@ from bot.agent import notes
 from bot.agent.dispatch import result_text
 from bot.agent.history import History, Turn
 from bot.approvals.proposal import Proposal, State
+from bot.approvals.proposals import marking_recorded
 from bot.jobs.cards.handing_over import FILING
 from bot.jobs.provenance import Provenance
 from bot.queue.batch import Batch
@@ -31,8 +32,8 @@ def outcome_item(proposal: Proposal) -> Item:
     """It goes to the front of the lane, so that waiting messages are answered in the light of it."""
     if proposal.private and Place.parse(proposal.place).shared:
         proposal = proposal.model_copy(update={"result": None, "failure": None})
-    lane, id = Place.parse(proposal.place).lane, f"{proposal.id}:{proposal.state}:{proposal.sent_at}"
-    return Item(lane, (id,), 0, f"card-{time.time():.6f}", CardEnded(proposal=proposal).model_dump_json())
+    lane, body = Place.parse(proposal.place).lane, CardEnded(proposal=proposal).model_dump_json()
+    return Item(lane, (proposal.outcome_id,), 0, f"card-{time.time():.6f}", body)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Outcomes:
         conversation.turns.append(outcome_turn(proposal))
         Provenance(conversation, self.numbering).from_elsewhere(proposal.result, links=proposal.links)
         conversation.private |= proposal.private and not Place.parse(proposal.place).shared
-        writes = [self.history.saving(proposal.conversation, conversation)]
+        writes = [self.history.saving(proposal.conversation, conversation), marking_recorded(proposal)]
         if proposal.tool in FILING and (proposal.state is State.DONE or proposal.handed_over):
             source = proposal.drafted_from or proposal.conversation
             writes.append(Usage(kind="ticket", conversation=source, person=proposal.person).recording())

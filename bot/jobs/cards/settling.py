@@ -38,7 +38,8 @@ class Settling:
             await self.proposals.rest(id, 0, until=None)
             return
         proposal = await self.handing_over.review(proposal)
-        if proposal.state not in {State.PENDING, *UNDER_WAY} and not proposal.quiet:
+        has_outcome = proposal.state not in {State.PENDING, *UNDER_WAY} and not proposal.quiet
+        if has_outcome and not await self.proposals.is_recorded(proposal):
             await self.inbox.put(outcome_item(proposal))
         await self.drawing.draw(proposal)
         if not await (self.proposals.unchanged(proposal) if proposal.state in UNDER_WAY else self._rest(proposal)):
