@@ -139,6 +139,15 @@ async def test_a_reply_on_a_ticket_that_was_not_being_watched_reaches_its_owner(
     assert await alice.waits_for("Is it still so?")
 
 
+async def test_a_ticket_that_passed_to_a_colleague_brings_them_its_news_once_they_act_on_it(office, card, alice, bob):
+    await office.redis.hset("deskhand:desk:ticket:1001", "owner", bob.id)
+    await bob.click(await office.card_for(bob, "comment_on_ticket", ticket_id="IT-1001", comment="It is mine now."))
+    await bob.waits_for("Added your comment")
+    await office.desk.write_as_staff(await office.desk.ticket("IT-1001"), Caller("U9", "Kim"), "k1", "Which laptop?")
+    assert [await bob.waits_for("Which laptop?")] == updates(bob)
+    assert updates(alice) == []
+
+
 async def test_asking_for_a_person_in_an_existing_thread_sums_up_that_thread(office, alice):
     root = await alice.say(office.help, "the scanner shows E42")
     await alice.mention(office.help, "I want a human", root)

@@ -38,8 +38,9 @@ class Watches:
             await self._redis.zadd(f"{self.prefix}:due", {ticket.id: time.time() + 10})
 
     async def resume(self, ticket: Ticket, person: str) -> None:
-        """For an older ticket: what it holds so far is no news."""
-        if await self.get(ticket.id) is None:
+        """For an older ticket of theirs, or one that has passed to them: what it holds so far is no news."""
+        watch = await self.get(ticket.id)
+        if watch is None or (watch.person != person and len(ticket.owners) == 1):
             known = [comment.id for comment in await self._desk.comments(ticket)]
             await self.note(ticket, *known, person=person, status=ticket.status)
 
