@@ -52,7 +52,6 @@ KINDS = (
     Kind("watch:*", "expires", "watched tickets"),
     Kind("board:*", "expires", "ids of posted messages"),
     Kind("doubt:*", "expires", "ids of posted messages"),
-    Kind("report:*", "expires", "ids of posted messages"),
     Kind("seen:*", "expires", "ids of messages already taken"),
     Kind("stop:*", "expires", "presses of Stop"),
     Kind("alerts:*", "expires", "recent questions"),

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.errors import SetupError
+from bot.slack.boards import POSTING
 from bot.store.usage import USAGE, Usage
 from tests.support.people import eventually
 from tests.support.scripted_model import call
@@ -105,9 +106,14 @@ async def test_last_week_is_posted_once_as_safe_text_whatever_restarts(closed_of
     post = await office.ada.waits_for("Last week at the desk", office.staff)
     assert "Conversations: 2\n" in post.shown
     assert "\nConversations: 9" not in post.shown
-    (done,) = await eventually(lambda: office.redis.keys("deskhand:report:*"))
+    (key,) = await office.redis.keys("deskhand:board:*:report-*")
+
+    async def remembered():
+        return await office.redis.get(key) == post.ts
+
+    await eventually(remembered)
     await office.stop()
-    await office.redis.delete(done)  # As if the worker had died just after posting.
+    await office.redis.set(key, POSTING, keepttl=True)  # As if the worker had died just after posting.
     await office.start(**settings)
-    await eventually(lambda: office.redis.exists(done))
+    await eventually(remembered)
     assert [message for message in office.ada.sees() if "Last week" in message.shown] == [post]

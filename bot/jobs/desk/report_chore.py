@@ -36,11 +36,11 @@ class Records:
         year, week, _ = datetime.now(UTC).isocalendar()
         monday = datetime.fromisocalendar(year, week, 1).replace(tzinfo=UTC)
         since, until = (monday - WEEK).timestamp(), monday.timestamp()
-        key = f"deskhand:report:{monday:%F}"
-        if await self.redis.exists(key) or await anext(usage_between(self.redis, since, until), None) is None:
+        marker = f"report-{monday:%F}"
+        if await self.staff.posted(marker) or await anext(usage_between(self.redis, since, until), None) is None:
             return
         if await self.staff.reachable():
             words, report = self.staff.words, await report_on(self.redis, self.likeness, since, until)
             body = [block for paragraph in paragraphs(report, words) for block in blocks.sections(paragraph)]
-            post = Post(f"report-{monday:%F}", words("report.weekly"), [blocks.header(words("report.weekly")), *body])
-            await self.redis.set(key, await self.staff.show(post, update=False), ex=2 * WEEK)
+            post = Post(marker, words("report.weekly"), [blocks.header(words("report.weekly")), *body])
+            await self.staff.show(post, update=False)
