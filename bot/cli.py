@@ -1,5 +1,6 @@
 """The `deskhand` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -142,6 +143,8 @@ def search(
 
 
 def main() -> None:
+    # By default the collector walks all that is loaded again and again: during imports, a burst, or a large export.
+    gc.set_threshold(50_000)
     try:
         cli()
     except SetupError as error:

@@ -22,7 +22,7 @@ def serve(*, receive: bool, work: bool) -> None:
 
     async def main() -> None:
         async with app.run(settings, receive=receive, work=work) as running:
-            _collect_less_often()
+            gc.freeze()  # Or each full collection would walk every imported module, while all turns wait.
             await until_stopped(running)
 
     uvloop.run(main())
@@ -42,9 +42,3 @@ def _allow_more_sockets() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
-
-
-def _collect_less_often() -> None:
-    """By default, a burst has the collector walk every imported module again and again, while all turns wait."""
-    gc.freeze()
-    gc.set_threshold(50_000)

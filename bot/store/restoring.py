@@ -51,8 +51,8 @@ end
 
 async def restore(redis: Redis, entries: Sequence[Entry], overwrite: bool) -> int:
     """Returns how many keys it replaced. What is already the same is skipped, so a broken run can be repeated."""
-    counters = [entry for entry in entries if kind_of(entry.key).counter]
-    wanted = {entry.key: entry for entry in entries if entry.type != "stream" and not kind_of(entry.key).counter}
+    wanted: dict[str, Entry] = {entry.key: entry for entry in entries if entry.type != "stream"}
+    counters = [wanted.pop(key) for key in list(wanted) if kind_of(key).counter]
     differing = set()
     async for there in entries_at(redis, list(wanted)):
         if there.value == wanted[there.key].value:

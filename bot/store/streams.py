@@ -1,8 +1,10 @@
 """The streams of records, whose ids are times: reading in pages, keeping to an age, and rewriting."""
 
+import json
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import Any, cast
+from itertools import chain
+from typing import cast
 
 from redis.asyncio import Redis
 
@@ -15,6 +17,11 @@ Page = dict[str, Fields]
 PAGE = 1000
 REWRITE_SECONDS = 600
 
+# One call for a page: the client takes far longer over a command than Redis does.
+_COPY = """
+for _, record in ipairs(cjson.decode(ARGV[2])) do redis.call('XADD', KEYS[1], unpack(record)) end
+redis.call('EXPIRE', KEYS[1], ARGV[1])
+"""
 # Records that were added during the rewrite join the copy, and it takes the stream's place.
 _SWAP = """
 local stream, copy = unpack(KEYS)
@@ -30,8 +37,7 @@ redis.call('PERSIST', stream)
 
 
 def appending(key: str, fields: Mapping[str, str], kept_days: int) -> Command:
-    words = (word for field in fields.items() for word in field)
-    return ("XADD", key, "MINID", _id_at(days_ago(kept_days)), "*", *words)
+    return ("XADD", key, "MINID", _id_at(days_ago(kept_days)), "*", *chain(*fields.items()))
 
 
 async def trim(redis: Redis, key: str, kept_days: int) -> None:
@@ -51,14 +57,11 @@ async def rewrite(redis: Redis, key: str, change: Callable[[Page], Page]) -> Non
     copy = f"deskhand:rewriting:{key}"
     async with redis.lock(f"{copy}:lock", timeout=REWRITE_SECONDS):
         held = {id: fields async for page in pages(redis, key) for id, fields in page.items()}
-        records: list[Any] = sorted(change(held).items(), key=lambda record: tuple(map(int, record[0].split("-"))))
+        records = sorted(change(held).items(), key=lambda record: tuple(map(int, record[0].split("-"))))
         await redis.delete(copy)
         for start in range(0, len(records), PAGE):
-            pipe = redis.pipeline()
-            for id, fields in records[start : start + PAGE]:
-                pipe.xadd(copy, fields, id)
-            pipe.expire(copy, REWRITE_SECONDS)
-            await pipe.execute()
+            rows = [[id, *chain(*fields.items())] for id, fields in records[start : start + PAGE]]
+            await redis.register_script(_COPY)([copy], [REWRITE_SECONDS, json.dumps(rows)])
         await redis.register_script(_SWAP)([key, copy], [next(reversed(held), "0-0")])
 
 

@@ -106,6 +106,8 @@ async def test_any_text_and_each_lifetime_survive_a_pipe(closed_office, deskhand
     redis = closed_office.redis
     await file(redis, "U1", AWKWARD)
     await Notebook(redis).add("U1", AWKWARD, "k")
+    record = {"text": AWKWARD, "empty": "", "number": "1e3", AWKWARD: "12345678901234567890"}
+    await redis.xadd("deskhand:usage", record, "9-0")
     await redis.sadd("deskhand:unheard-of", "b", "a")
     await redis.expire("deskhand:unheard-of", 500)
     await redis.set("somebody-elses", 1, ex=60)
@@ -113,6 +115,7 @@ async def test_any_text_and_each_lifetime_survive_a_pipe(closed_office, deskhand
     assert await listed(other, "U1") == [("IT-1001", AWKWARD)]
     assert (await Notebook(other).add("U1", "next", "k2")).id == 2
     assert (await Notebook(other).note("U1", 1)).text == AWKWARD
+    assert await other.xrange("deskhand:usage") == [("9-0", record)]
     assert await other.smembers("deskhand:unheard-of") == {"a", "b"}
     assert 490 < await other.ttl("deskhand:unheard-of") <= 500
     assert (await other.ttl("deskhand:notes:U1"), await other.exists("somebody-elses")) == (-1, 0)
@@ -127,6 +130,7 @@ async def test_a_bad_file_is_refused_before_anything_is_written(closed_office, d
     await file(closed_office.redis, "U1", "Mouse")
     good = (await deskhand("export")).stdout_bytes
     lines = good.splitlines(keepends=True)
+    half_an_emoji = b'{"key":"deskhand:audit","type":"stream","value":{"1-0":{"a":"\\ud83d"}}}\n'
     faults = [
         (good.replace(b'"format":1', b'"format":999'), "format 999"),
         (b"".join(lines[:-1]), "cut off"),
@@ -137,6 +141,7 @@ async def test_a_bad_file_is_refused_before_anything_is_written(closed_office, d
         (b"", "not made by"),
         (b"\xff\xfe\x00", "not made by"),
         (signed([*lines[:-1], b'{"key":"elsewhere","type":"string","value":"1"}\n']), "damaged"),
+        (signed([*lines[:-1], half_an_emoji]), "damaged"),
         (signed([*lines[:-1], b'{"key":"deskhand:jobs:quick:x","type":"string","value":"1"}\n']), "no export holds"),
     ]
     for content, fault in faults:
