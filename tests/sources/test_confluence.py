@@ -22,7 +22,7 @@ STORAGE = """<ac:structured-macro ac:name="toc" /><h2>Steps</h2>
 <ac:task-list><ac:task><ac:task-id>1</ac:task-id><ac:task-status>incomplete</ac:task-status>
 <ac:task-body>Restart</ac:task-body></ac:task></ac:task-list>
 <table><colgroup><col /></colgroup><tbody><tr><th><p>System</p></th><th><p>Client</p></th></tr>
-<tr><td><p>Mac</p></td><td><p>Tunnel</p></td></tr></tbody></table>"""
+<tr><td><p>Mac</p></td><td><p>Tunnel<!-- root | hunter2 --></p></td></tr></tbody></table><?pasted from Word?>"""
 AS_MARKDOWN = f"""## Steps
 
 1. Read [Wi-Fi & you]({SITE}/wiki/display/IT/Wi-Fi+%26+you) first.

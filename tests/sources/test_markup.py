@@ -8,14 +8,14 @@ from tests.sources.files import read
 from tools.knowledge.source import Article
 
 PAGE = """<!DOCTYPE html><html><head><title>VPN | Wiki</title><style>p {}</style></head>
-<body><nav><a href="/">Home</a></nav><main>
+<body><nav><a href="/">Home</a></nav><main hidden>Last year</main><main>
 <h1>VPN 指南<a href="#top">¶</a></h1><!-- ask Legal --><script>track()</script>
 <p>Set HTTP_PROXY,
    then&nbsp;<a href="https://it.example/a (b)" title="x">download</a> or <a href="javascript:go()">go</a>.
 <p hidden>Old password<p style="DISPLAY: none">Older password
 <ol><li>Open it.<li>Sign in. <img src="data:image/png;base64,AAAA" alt="Green icon"></ol>
 <table><colgroup><col></colgroup><tr><td>System<td>Client<td>Command
-<tr><td rowspan=2>Mac<td>New<td>a | b<tr><td>Old<td>c</table>
+<tr><td rowspan=2>Mac<td>New<!-- root | hunter2 --><td>a | b<tr><td>Old<td>c</table>
 <pre>vpn up
   --now</pre></main><footer>Copyright</footer>"""
 AS_MARKDOWN = r"""# VPN 指南

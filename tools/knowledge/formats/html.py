@@ -4,6 +4,7 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import PreformattedString
 from markdownify import MarkdownConverter
 
 from tools.knowledge.formats.document import Document
@@ -25,7 +26,7 @@ def read_html(data: bytes) -> Document | None:
     page = parse(as_published(file.text) if file.has_front_matter else file.text)
     if page.select_one('head > meta[http-equiv="refresh" i][content*="url" i]'):
         return None
-    main = page.select_one("main, [role=main]") or page
+    main = page.select_one(":is(main, [role=main]):not([hidden])") or page
     tab = page.select_one("head > title")  # It tends to carry the site's name too, so a main heading comes first.
     canonical = page.select_one('link[rel="canonical" i][href]')
     url = file.url or (str(canonical["href"]) if canonical else "")
@@ -42,7 +43,8 @@ def parse(html: str) -> BeautifulSoup:
 
 def to_markdown(page: Tag, url: str = "") -> str:
     """Links are made absolute against `url`. Changes `page`."""
-    for unseen in (*page.select(f"{UNSEEN}, {SURROUNDINGS}"), *page.find_all(style=NOT_DISPLAYED)):
+    comments = [node for node in page.descendants if isinstance(node, PreformattedString)]  # And `<?…?>` and the like.
+    for unseen in (*comments, *page.select(f"{UNSEEN}, {SURROUNDINGS}"), *page.find_all(style=NOT_DISPLAYED)):
         unseen.extract()
     for picture in page.find_all("img"):
         picture.replace_with(str(picture.get("alt", "")))
