@@ -51,6 +51,13 @@ async def test_edits_deletions_and_new_restrictions_show_at_the_next_read(guide)
     assert after[1].text == "New"
 
 
+@pytest.mark.parametrize("body", ['<ol start="二"><li>Two</ol>', "<b>" * 2000 + "Deep"], ids=["odd", "deep"])
+async def test_an_article_that_cannot_be_converted_holds_up_no_other(guide, body):
+    guide.add("Odd", body=body), guide.add("VPN")
+    odd, vpn = await guide.read()
+    assert (odd.cause, vpn.title) == ("its markup is damaged, or nested too deeply", "VPN")
+
+
 async def test_a_rate_limit_is_waited_out_but_a_listing_that_breaks_off_is_an_error(guide):
     list(map(guide.add, "ABC"))
     guide.failures["after"] = [429]

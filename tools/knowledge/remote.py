@@ -23,6 +23,6 @@ def calling(vendor: str) -> Iterator[None]:
 def converted(title: str, url: str, to_markdown: Callable[[], str]) -> Article | Skipped:
     try:
         text = to_markdown()
-    except RecursionError:
-        return Skipped(url, "its markup is nested too deeply")
+    except Exception:  # On odd markup, parsers raise anything from ValueError to RecursionError.
+        return Skipped(url, "its markup is damaged, or nested too deeply")
     return Article(title, url, text) if has_body(text) else Skipped(url, "it has no text")

@@ -241,9 +241,13 @@ def _keyed(values: Mapping[str, Any], keys: str) -> dict[str, Any]:
 def _text(part: dict[str, Any]) -> str:
     if part["ContentType"] != "text/html":
         return str(part["Content"])
+    from bs4 import BeautifulSoup
     from markdownify import markdownify
 
-    return markdownify(part["Content"], escape_asterisks=False, escape_underscores=False, strip=["img"])
+    try:
+        return markdownify(part["Content"], escape_asterisks=False, escape_underscores=False, strip=["img"])
+    except Exception:  # One odd e-mail must not make the whole ticket unreadable.
+        return BeautifulSoup(part["Content"], "lxml").get_text(" ")
 
 
 def _links(record: dict[str, Any]) -> set[str]:
