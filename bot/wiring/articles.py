@@ -10,6 +10,7 @@ from redis.asyncio import Redis
 
 from bot.queue.jobs import Jobs
 from bot.settings import Settings
+from bot.store.cancelling import cancel_until_done
 from bot.wiring.embedder import open_embedder
 from bot.wiring.sources import open_sources
 from tools.knowledge.embeddings.cache import Progress
@@ -42,8 +43,7 @@ async def serving_knowledge(settings: Settings, redis: Redis, jobs: Jobs) -> Asy
         try:
             yield knowledge
         finally:
-            while running := [task for task in tasks if task.cancel()]:  # redis-py can swallow a cancellation.
-                await asyncio.wait(running, timeout=1)
+            await cancel_until_done(*tasks, grace=1)
 
 
 @asynccontextmanager

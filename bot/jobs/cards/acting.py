@@ -12,6 +12,7 @@ from bot.agent.dispatch import as_tool_error
 from bot.approvals.proposal import Failure, Proposal, State
 from bot.approvals.proposals import Proposals
 from bot.slack.identity import People
+from bot.store.cancelling import cancel_until_done
 from tools.registry import Caller, ToolError
 from tools.toolbox import Call, Toolbox
 
@@ -87,15 +88,12 @@ class Acting:
 
 
 async def _strictly_within(seconds: float, work: Coroutine[Any, Any, Any]) -> Any:
-    """Cancels until the work ends. Once is not enough: Python 3.11's `wait_for`, which redis-py uses, can swallow a
-    cancellation, and a worker that wakes from a pause would then send a write that was long since given up for lost.
-    """
+    """With no grace, or a worker that wakes from a pause would send a write that was long since given up for lost."""
     task = asyncio.create_task(work)
     try:
         await asyncio.wait([task], timeout=seconds)
     finally:
-        while task.cancel():
-            await asyncio.wait([task], timeout=0)
+        await cancel_until_done(task, grace=0)
     if task.cancelled():
         raise TimeoutError
     return task.result()
