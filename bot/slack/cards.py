@@ -12,6 +12,7 @@ from bot.slack.safe_text import linked_text
 from bot.slack.words import Words
 
 CONFIRM, CANCEL, APPROVE = "confirm", "cancel", "approve"
+CARD_FIELDS = 18  # Each takes two blocks or more, and Slack allows a message 50.
 CARD_CHARACTERS = 9000  # Slack refuses a whole message at about 13,000, and a decline's reason must still fit.
 
 
@@ -39,7 +40,7 @@ def approvers_card(proposal: Proposal, words: Words) -> Post:
 
 def fits(proposal: Proposal, words: Words) -> bool:
     fields = _fields(proposal, words)
-    return len(fields) <= 18 and sum(len(label) + len(value) for label, value in fields) <= CARD_CHARACTERS
+    return len(fields) <= CARD_FIELDS and sum(len(label) + len(value) for label, value in fields) <= CARD_CHARACTERS
 
 
 def status_line(proposal: Proposal, words: Words) -> str:
@@ -95,14 +96,11 @@ def _fields(proposal: Proposal, words: Words) -> list[tuple[str, str]]:
 
 
 def _buttons(proposal: Proposal, words: Words) -> list[Json]:
-    cancel = blocks.button(words("card.cancel"), CANCEL, proposal.id)
     if not proposal.takes_clicks:
-        impossible = proposal.failure and proposal.failure.phrase == "impossible"
-        return (
-            [blocks.actions(press(words, "create_ticket", proposal.conversation, label="follow_up"))]
-            if impossible
-            else []
-        )
+        if proposal.failure and proposal.failure.phrase == "impossible":
+            return [blocks.actions(press(words, "create_ticket", proposal.conversation, label="follow_up"))]
+        return []
+    cancel = blocks.button(words("card.cancel"), CANCEL, proposal.id)
     if proposal.state is State.AWAITING:
         return [blocks.actions(cancel)]
     if proposal.state is State.FAILED:

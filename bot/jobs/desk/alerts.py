@@ -1,6 +1,7 @@
 """Tells staff, once and with no names, when several people ask much the same thing within minutes."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from redis.asyncio import Redis
@@ -38,26 +39,27 @@ class Alerts:
         ]
 
     async def look(self) -> None:
-        if not await self.staff.posted("welcome") and await self.staff.reachable():
-            await self.staff.show(self._post("welcome", self.staff.words("staff.welcome"), ""))
+        await self._welcome()
         rows = [str(row).split(" ", 2) for row in await self.redis.zrange(ASKED, -MOST_QUESTIONS, -1)]
         if len(rows) < LEAST_PEOPLE:
             return
         raised = set(await self.redis.zrange(ALERTED, 0, -1))
         for crowd in await self.likeness.crowds([(person, text) for person, _, text in rows], LEAST_PEOPLE):
-            members = [rows[index][1] for index in crowd.members]
+            _, times, questions = zip(*(rows[at] for at in crowd.members), strict=True)
             # A crowd that shares a question with an earlier one is that crowd, grown.
-            if raised.isdisjoint(members) and not await self._alert(
-                crowd, min(members), [rows[i][2] for i in crowd.members]
-            ):
-                continue
-            pipe = self.redis.pipeline()
-            pipe.zadd(ALERTED, dict.fromkeys(members, time.time()))
-            pipe.zremrangebyscore(ALERTED, "-inf", time.time() - 2 * WINDOW_SECONDS)
-            pipe.expire(ALERTED, 2 * WINDOW_SECONDS)
-            await pipe.execute()
+            if raised.intersection(times) or await self._alert(crowd, min(times), questions):
+                pipe = self.redis.pipeline()
+                pipe.zadd(ALERTED, dict.fromkeys(times, time.time()))
+                pipe.zremrangebyscore(ALERTED, "-inf", time.time() - 2 * WINDOW_SECONDS)
+                pipe.expire(ALERTED, 2 * WINDOW_SECONDS)
+                await pipe.execute()
 
-    async def _alert(self, crowd: Crowd, id: str, questions: list[str]) -> bool:
+    async def _welcome(self) -> None:
+        """It gives staff the button before there is any alert."""
+        if not await self.staff.posted("welcome") and await self.staff.reachable():
+            await self.staff.show(self._post("welcome", self.staff.words("staff.welcome"), ""))
+
+    async def _alert(self, crowd: Crowd, id: str, questions: Sequence[str]) -> bool:
         """Whether staff now know of it."""
         declared = [(incident.title, incident.message) for incident in await self.incidents.open()]
         topic = " ".join(crowd.words)[:100]

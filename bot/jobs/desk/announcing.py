@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.jobs.desk.incidents import Incident, Incidents, Word
+from bot.jobs.desk.incidents import Bulletin, Incident, Incidents
 from bot.jobs.desk.staff import Staff
 from bot.jobs.notices import Notices
 from bot.queue.jobs import Jobs
@@ -34,19 +34,20 @@ class Announcing:
             if await self.staff.reachable():
                 await self.staff.show(_card(incident, self.staff.words))
             for user, told_until in incident.followers.items():
-                for word in incident.said:
-                    if word.at > told_until:
-                        await self._tell(user, incident, word)
+                for bulletin in incident.said:
+                    if bulletin.at > told_until:
+                        await self._tell(user, incident, bulletin)
         await self.incidents.agenda.done(id, due)
 
-    async def _tell(self, user: str, incident: Incident, word: Word) -> None:
+    async def _tell(self, user: str, incident: Incident, bulletin: Bulletin) -> None:
         person = await self.people.get(user)
-        heading = self.languages.words(person.caller.locale)(f"incident.{'resolved' if word.resolves else 'update'}")
-        body = [blocks.header(incident.title), *blocks.sections(f"{heading}\n{word.message}")]
+        words = self.languages.words(person.caller.locale)
+        heading = words("incident.resolved" if bulletin.resolves else "incident.update")
+        body = [blocks.header(incident.title), *blocks.sections(f"{heading}\n{bulletin.message}")]
         if person.standing == "admitted":
-            text = f"{incident.title}. {heading} {word.message}"
-            await self.notices.send(user, incident.id, Post(word.key, text, body), text)
-        await self.incidents.told(incident.id, user, word.at)
+            text = f"{incident.title}. {heading} {bulletin.message}"
+            await self.notices.send(user, incident.id, Post(bulletin.key, text, body), text)
+        await self.incidents.told(incident.id, user, bulletin.at)
 
 
 def _card(incident: Incident, words: Words) -> Post:

@@ -13,11 +13,12 @@ from tools.registry import Caller, Key, ToolError, tool
 from tools.tickets.tools import Text, Title
 
 OPEN = "deskhand:incidents:open"
+FOLLOWER = "follower:"
 RESOLVED_SECONDS = 30 * 86400
 COUNT_SHOWN_AFTER = 2  # So that a rush of presses costs one edit of the staff's card.
 
 
-class Word(BaseModel):
+class Bulletin(BaseModel):
     """One thing that staff said: the declaration, an update, or the resolution."""
 
     key: str
@@ -30,7 +31,7 @@ class Word(BaseModel):
 class Incident:
     id: str
     title: str
-    said: list[Word]
+    said: list[Bulletin]
     followers: dict[str, float]
     """Up to when each has been told."""
 
@@ -40,7 +41,7 @@ class Incident:
 
     @property
     def resolved(self) -> bool:
-        return any(word.resolves for word in self.said)
+        return any(bulletin.resolves for bulletin in self.said)
 
 
 @dataclass(frozen=True)
@@ -56,32 +57,32 @@ class Incidents:
         held: dict[Any, Any] = await self.redis.hgetall(_key(id))
         if "title" not in held:
             return None
-        said = [Word.model_validate_json(value) for name, value in held.items() if name.startswith("said:")]
-        followers = {name[9:]: float(value) for name, value in held.items() if name.startswith("follower:")}
-        return Incident(id, held["title"], sorted(said, key=lambda word: word.at), followers)
+        said = [Bulletin.model_validate_json(value) for name, value in held.items() if name.startswith("said:")]
+        followers = {name.removeprefix(FOLLOWER): float(at) for name, at in held.items() if name.startswith(FOLLOWER)}
+        return Incident(id, held["title"], sorted(said, key=lambda bulletin: bulletin.at), followers)
 
-    async def say(self, id: str, title: str, word: Word) -> None:
+    async def say(self, id: str, title: str, bulletin: Bulletin) -> None:
         pipe = self.redis.pipeline()
         pipe.hset(_key(id), "title", title)
-        pipe.hsetnx(_key(id), f"said:{word.key}", word.model_dump_json())
-        pipe.zadd(self.agenda.key, {id: word.at})
-        if word.resolves:
+        pipe.hsetnx(_key(id), f"said:{bulletin.key}", bulletin.model_dump_json())
+        pipe.zadd(self.agenda.key, {id: bulletin.at})
+        if bulletin.resolves:
             pipe.zrem(OPEN, id)
             pipe.expire(_key(id), RESOLVED_SECONDS)
-        elif word.key == id:
-            pipe.zadd(OPEN, {id: word.at})
+        elif bulletin.key == id:
+            pipe.zadd(OPEN, {id: bulletin.at})
         await pipe.execute()
 
     async def follow(self, incident: Incident, user: str, heard: int) -> None:
-        """They get whatever was said after the `heard` words that they saw, even if it is over by now."""
+        """They get whatever was said after the `heard` bulletins that they saw, even if it is over by now."""
         known = incident.said[heard - 1]
         pipe = self.redis.pipeline()
-        pipe.hsetnx(_key(incident.id), f"follower:{user}", repr(known.at))
+        pipe.hsetnx(_key(incident.id), FOLLOWER + user, repr(known.at))
         pipe.zadd(self.agenda.key, {incident.id: time.time() + COUNT_SHOWN_AFTER}, lt=True)
         await pipe.execute()
 
     async def told(self, id: str, user: str, until: float) -> None:
-        await self.redis.hset(_key(id), f"follower:{user}", repr(until))
+        await self.redis.hset(_key(id), FOLLOWER + user, repr(until))
 
 
 def _key(id: str) -> str:
@@ -97,7 +98,7 @@ async def _existing(incidents: Incidents, id: str, *, still_open: bool) -> Incid
 
 async def _add(incidents: Incidents, id: str, key: Key, message: str, *, resolves: bool = False) -> None:
     title = (await _existing(incidents, id, still_open=True)).title
-    await incidents.say(id, title, Word(key=key, at=time.time(), message=message, resolves=resolves))
+    await incidents.say(id, title, Bulletin(key=key, at=time.time(), message=message, resolves=resolves))
 
 
 async def _declared(incidents: Incidents, key: Key) -> bool | None:
@@ -106,7 +107,7 @@ async def _declared(incidents: Incidents, key: Key) -> bool | None:
 
 async def _said(incidents: Incidents, key: Key, incident: str) -> bool | None:
     found = await incidents.get(incident)
-    return True if found and any(word.key == key for word in found.said) else None
+    return True if found and any(bulletin.key == key for bulletin in found.said) else None
 
 
 async def _followed(incidents: Incidents, caller: Caller, incident: str) -> bool | None:
@@ -119,7 +120,7 @@ async def declare_incident(
     incidents: Incidents, staff: Staff, caller: Caller, key: Key, title: Title, message: Text
 ) -> None:
     await staff.require(caller)
-    await incidents.say(key, title, Word(key=key, at=time.time(), message=message))
+    await incidents.say(key, title, Bulletin(key=key, at=time.time(), message=message))
 
 
 @tool(look_up=_said)

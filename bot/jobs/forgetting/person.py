@@ -6,6 +6,7 @@ from redis.asyncio import Redis
 
 from bot.approvals.proposals import Proposals
 from bot.jobs.desk.alerts import ASKED
+from bot.jobs.desk.incidents import FOLLOWER
 from bot.jobs.forgetting.conversations import Conversations
 from bot.jobs.forgetting.work import Work
 from bot.store.keys import find
@@ -60,5 +61,5 @@ async def _erase_traces(redis: Redis, person: str) -> None:
     for key in await find(redis, f"person:{person}:*"):
         pipe.delete(key)
     for key in await find(redis, "incident:*"):
-        pipe.hdel(key, f"follower:{person}")
+        pipe.hdel(key, FOLLOWER + person)
     await pipe.execute()
