@@ -51,6 +51,10 @@ def test_dotenv_works_as_people_save_it(dotenv, saved):
         ("SLACK_BOT_TOKEN=xoxp-SECRET", "SLACK_BOT_TOKEN: must start with xoxb-"),
         ("REDIS_URL=SECRET@localhost", "REDIS_URL: must be a URL"),
         ("REDIS_URL=redis://host:SECRET", "REDIS_URL: has a port"),
+        ("REDIS_URL=redis://:a[SECRET]b@host", "REDIS_URL: .*percent-encoded"),
+        ("REDIS_URL=redis://:SECRET/b@host", "REDIS_URL: .*percent-encoded"),
+        ("DATA_DIR=~SECRET/data", "DATA_DIR: .*home folder"),
+        ("CARD_SECONDS=inf", "CARD_SECONDS: .*finite"),
         ("OPENAI_BASE_URL=localhost:11434", "OPENAI_BASE_URL: must be a URL"),
         ("PORT=SECRET", "PORT: .*integer"),
         ("KB_PATH=nowhere", "KB_PATH: .*directory"),
@@ -62,6 +66,16 @@ def test_dotenv_works_as_people_save_it(dotenv, saved):
 def test_a_wrong_setting_is_named_and_its_value_is_not(dotenv, line, told):
     dotenv.write_text(line)
     with pytest.raises(SetupError, match=told) as raised:
+        load_settings()
+    assert "SECRET" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "line", ["REDIS_URL: redis://SECRET", 'REDIS_URL="redis://SECRET', "set RT_TOKEN=SECRET", 'MODEL_PARAMS="{"a":1}"']
+)
+def test_a_line_of_dotenv_that_cannot_be_read_is_named_and_not_skipped(dotenv, line):
+    dotenv.write_text(f"# Mine\nPORT=81\n\n{line}\nHOST=localhost\n")
+    with pytest.raises(SetupError, match=r"Line 4 of \.env") as raised:
         load_settings()
     assert "SECRET" not in str(raised.value)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
+from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
     Field,
@@ -27,6 +28,9 @@ from bot.settings.sources import SourceSettings
 from bot.settings.tickets import TicketSettings
 from tools.network import Network
 
+DOTENV = Path(".env")
+ENCODING = "utf-8-sig"  # Windows editors begin a file with a byte-order mark.
+
 
 def _token(prefix: str, other_prefix: str, other_name: str) -> AfterValidator:
     def check(token: str) -> str:
@@ -46,9 +50,13 @@ def _channel(id: str) -> str:
 
 
 class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings, BaseSettings):
-    # utf-8-sig, because Windows editors begin a file with a byte-order mark.
     model_config = SettingsConfigDict(
-        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
+        env_file=DOTENV,
+        env_file_encoding=ENCODING,
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        allow_inf_nan=False,
     )
 
     slack_bot_token: Annotated[str, _token("xoxb-", "xapp-", "SLACK_APP_TOKEN")] | None = Field(None, repr=False)
@@ -124,6 +132,7 @@ class Settings(ArticleSettings, SourceSettings, TicketSettings, EverydaySettings
 def load_settings(**overrides: Any) -> Settings:
     """Faults name the setting and never quote its value, which may be a secret."""
     try:
+        _refuse_broken_lines()
         return Settings(**overrides)
     except ValidationError as error:
         faults = (f"{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors())
@@ -132,3 +141,14 @@ def load_settings(**overrides: Any) -> Settings:
         raise SetupError(".env is not UTF-8 text. Save it again as UTF-8.") from None
     except OSError as error:
         raise SetupError(f".env cannot be read: {error.strerror}.") from None
+
+
+def _refuse_broken_lines() -> None:
+    """python-dotenv skips them, and a skipped REDIS_URL would start an empty desk."""
+    if not DOTENV.is_file():
+        return
+    with DOTENV.open(encoding=ENCODING) as file:
+        broken = next((binding.original for binding in parse_stream(file) if binding.error), None)
+    if broken:
+        blank_lines = broken.string.removesuffix(broken.string.lstrip()).count("\n")
+        raise SetupError(f"Line {broken.line + blank_lines} of .env is not NAME=value, or its quotes do not pair up.")
