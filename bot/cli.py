@@ -93,7 +93,7 @@ def audit(
 
 @cli.command()
 def export(file: Annotated[Path | None, typer.Argument(help="By default, standard output.")] = None) -> None:
-    """Write out everything that is kept for good."""
+    """Write out all that is stored, caches aside: a backup."""
     from bot.commands.transfer import export
 
     export(file)

@@ -75,7 +75,7 @@ async def write_archive(file: IO[bytes], entries: AsyncIterable[Entry]) -> int:
 
 def read_archive(file: Iterable[bytes]) -> list[Entry]:
     """All of it, so that a fault anywhere is found before anything is written."""
-    lines = iter(file)
+    lines = (line.replace(b"\r\n", b"\n") for line in file)  # As a copy by way of Windows may have them.
     first = next(lines, b"")
     try:
         check_format(_Header.model_validate_json(first).format, "This file")

@@ -121,6 +121,12 @@ async def test_any_text_and_each_lifetime_survive_a_pipe(closed_office, deskhand
     assert (await other.ttl("deskhand:notes:U1"), await other.exists("somebody-elses")) == (-1, 0)
 
 
+async def test_a_file_with_windows_line_ends_is_the_same_file(closed_office, deskhand, other, other_url):
+    await file(closed_office.redis, "U1", AWKWARD)
+    await deskhand("import", input=(await deskhand("export")).stdout_bytes.replace(b"\n", b"\r\n"), redis_url=other_url)
+    assert await listed(other, "U1") == [("IT-1001", AWKWARD)]
+
+
 def signed(lines):
     body = b"".join(lines)
     return body + b'{"end":true,"sha256":"%s"}\n' % hashlib.sha256(body).hexdigest().encode()
