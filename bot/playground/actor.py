@@ -102,8 +102,8 @@ class Actor:
         button = next((each for each in buttons if label in (None, each.label, each)), None)
         if button is None:
             raise NotPossible(f"There is no {label or 'such'} button among {on.buttons} on: {on.shown}")
-        trigger = self.workspace.add_trigger(self.user, message)
-        response_url = f"{self.stand_in.api_url}response_url?trigger_id={trigger.id}"
+        trigger = self.workspace.add_trigger(self.user)
+        response_url = f"{self.stand_in.api_url}response_url"  # Refused as unknown: Deskhand uses none.
         return payloads.block_actions(self.workspace, trigger, on, button.action, response_url)
 
     async def click(self, on: Message | View, label: str | Button | None = None) -> bool:

@@ -23,7 +23,7 @@ from bot.playground.workspace import Change, Workspace
 __all__ = ["Fault", "StandIn"]
 
 _HOST = "127.0.0.1"
-_JSON_IN_FORMS = ("blocks", "chunks", "metadata", "view", "attachments", "prompts")
+_JSON_IN_FORMS = ("blocks", "chunks", "metadata", "view", "attachments")
 _SIGN_IN_PAGE = "<!DOCTYPE html><html><title>Slack</title><h1>Sign in to Playground</h1></html>"
 
 
@@ -50,7 +50,7 @@ class StandIn(Delivery):
         self.block_mismatch = False
         """Whether `chat.update` refuses to put other blocks in place of streamed text."""
         self.agent_features = True
-        """Whether the workspace's plan has statuses, the stop button and suggested prompts."""
+        """Whether the workspace's plan has statuses and the stop button."""
         self.page_size = 1000
         self.files: Files = {}
         self.calls: list[tuple[str, Json]] = []
@@ -161,15 +161,14 @@ class StandIn(Delivery):
         except Refusal as refusal:
             if not refusal.blameless:
                 self.refusals.append((name, refusal.error))
-            # A response URL is a webhook, and those report failure by status.
-            return self._reply(_explain(refusal, self.scopes), 404 if name == "response_url" else 200)
+            return self._reply(_explain(refusal, self.scopes))
 
     def _authorize(self, name: str, token: str) -> Method:
         method = METHODS.get(name)
         if method is None:
             raise Refusal("unknown_method")
         tokens = {"bot": self.bot_token, "app": self.app_token}
-        if method.token and token != tokens[method.token]:
+        if token != tokens[method.token]:
             if token in tokens.values():
                 raise Refusal("not_allowed_token_type")
             raise Refusal("invalid_auth" if token else "not_authed")

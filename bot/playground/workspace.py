@@ -1,7 +1,6 @@
 """The state of one Slack workspace, with a clock that can be moved and no I/O."""
 
 import itertools
-import secrets
 import time
 from bisect import insort
 from collections import defaultdict, deque
@@ -79,14 +78,12 @@ class Channel:
 
 @dataclass
 class Trigger:
-    """One click or submission, and what the app has spent of the rights that it grants."""
+    """One click or submission, which lets the app open one modal."""
 
     id: str
     user: str
     at: float
-    message: Message | None
     opened_view: bool = False
-    responses: int = 0
 
 
 @dataclass(frozen=True)
@@ -116,8 +113,6 @@ class Workspace:
         self.homes: dict[str, View] = {}
         self.statuses: dict[tuple[str, str], str] = {}
         """The status of the agent's session in each thread, by channel id and `thread_ts`."""
-        self.prompts: dict[str, list[Json]] = {}
-        """The prompts that the app suggests, by the id of the DM."""
         self.pings: list[str] = []
         """Every token in the bot's text that would notify someone."""
         self.unfurls: list[str] = []
@@ -233,9 +228,8 @@ class Workspace:
         self.statuses[channel_id, thread_ts] = status
         self.announce(Change("session"))
 
-    def add_trigger(self, user: User, message: Message | None = None) -> Trigger:
-        # A response URL needs no token, so its id must not be guessable.
-        trigger = Trigger(f"trigger.{secrets.token_hex(16)}", user.id, self.now(), message)
+    def add_trigger(self, user: User) -> Trigger:
+        trigger = Trigger(self.mint_id("trigger."), user.id, self.now())
         self.triggers[trigger.id] = trigger
         return trigger
 

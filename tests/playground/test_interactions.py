@@ -76,20 +76,6 @@ async def test_only_its_reader_can_press_an_ephemeral(client, alice, bob, channe
         await bob.click(whisper)
 
 
-async def test_a_response_url_works_five_times(app, alice, bob, card):
-    statuses = []
-
-    @app.action("confirm")
-    async def confirm(ack, respond):
-        for _ in range(6):
-            statuses.append((await respond("Not yours", replace_original=False)).status_code)
-        await ack()
-
-    await bob.click(card)
-    assert statuses == [200] * 5 + [404]
-    assert (len(bob.sees()), alice.sees()) == (6, [card])
-
-
 async def test_a_form_stays_open_until_the_app_accepts_it(app, alice, card):
     @app.action("confirm")
     async def confirm(ack, body, client):
@@ -117,14 +103,10 @@ async def test_a_trigger_opens_one_valid_modal_within_three_seconds(client, work
     first, second = (alice.click_body(card)["trigger_id"] for _ in range(2))
     wordy = FORM | {"title": plain("x" * 25)}
     assert await error_of(client.views_open(trigger_id=first, view=wordy)) == "invalid_arguments"
-    view = (await client.views_open(trigger_id=first, view=FORM))["view"]
+    await client.views_open(trigger_id=first, view=FORM)
     assert await error_of(client.views_open(trigger_id=first, view=FORM)) == "exchanged_trigger_id"
     workspace.advance(3.1)
     assert await error_of(client.views_open(trigger_id=second, view=FORM)) == "expired_trigger_id"
-    edit = {"view_id": view["id"], "hash": view["hash"], "view": FORM | {"title": plain("Edited")}}
-    await client.views_update(**edit)
-    assert alice.modal.shown.startswith("Edited")
-    assert await error_of(client.views_update(**edit)) == "hash_conflict"
 
 
 async def test_the_home_tab_is_published_for_one_person(app, alice, bob):

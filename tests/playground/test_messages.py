@@ -77,7 +77,7 @@ async def test_wrong_posts_and_edits_are_refused(client, alice, channel, error_o
     assert await error_of(client.chat_update(**here, ts=root.ts, text="x")) == "cant_update_message"
     await client.chat_delete(**here, ts=own)
     assert alice.sees() == []
-    assert await error_of(client.chat_getPermalink(**here, message_ts=own)) == "message_not_found"
+    assert await error_of(client.chat_update(**here, ts=own, text="x")) == "message_not_found"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Statuses, the stop button, suggested prompts and files, through the real Slack client."""
+"""Statuses, the stop button and files, through the real Slack client."""
 
 import aiohttp
 import pytest
@@ -67,14 +67,6 @@ async def test_the_stop_button_ends_open_streams_and_tells_the_app(app, client, 
     assert await error_of(client.chat_stopStream(**stream)) == "stopped_by_user"
     assert stand_in.workspace.statuses[question.channel, question.ts] == "processing"
     assert stand_in.refusals == []
-
-
-async def test_at_most_four_prompts_are_suggested_in_a_dm(client, workspace, alice, error_of):
-    prompts, dm = [{"title": "VPN", "message": "My VPN is down"}], alice.dm_channel.id
-    suggest = client.assistant_threads_setSuggestedPrompts
-    assert await error_of(suggest(channel_id=dm, prompts=prompts * 5)) == "invalid_arguments"
-    await suggest(channel_id=dm, prompts=prompts)
-    assert workspace.prompts == {dm: prompts}
 
 
 async def test_a_file_needs_the_token_and_the_scope_or_it_is_a_sign_in_page(client, stand_in, error_of):

@@ -77,13 +77,10 @@ class Call:
             raise Refusal("invalid_thread_ts", "this is the ts of a reply, not of its root")
         return ts
 
-    def message(self, name: str = "ts") -> Message:
-        if message := self.channel().find(self.required(name)):
-            return message
-        raise Refusal("message_not_found")
-
     def own_message(self, error: str) -> Message:
-        message = self.message()
+        message = self.channel().find(self.required("ts"))
+        if message is None:
+            raise Refusal("message_not_found")
         if message.user != self.workspace.bot_user_id:
             raise Refusal(error)
         return message

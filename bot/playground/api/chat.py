@@ -1,4 +1,4 @@
-"""Posting, editing and deleting whole messages, by `chat.*` or through a click's response URL."""
+"""Posting, editing and deleting whole messages: the `chat.*` methods, streams aside."""
 
 import re
 
@@ -13,8 +13,6 @@ from bot.playground.workspace import Channel, Message
 
 POST_CHARACTERS = 40_000
 UPDATE_CHARACTERS = 4_000
-RESPONSE_URL_USES = 5
-RESPONSE_URL_SECONDS = 30 * 60
 
 _METADATA = record({"event_type": string(255), "event_payload": instance(dict)})
 
@@ -57,8 +55,14 @@ def _draft(call: Call, channel: Channel, thread_ts: str | None) -> Message:
     return Message(channel.id, workspace.mint_ts(), workspace.bot_user_id, text, thread_ts, blocks)
 
 
-def _post(call: Call, channel: Channel, thread_ts: str | None) -> Message:
-    metadata = metadata_of(call)
+def _result(call: Call, message: Message) -> Json:
+    return {"channel": message.channel, "ts": message.ts, "message": message_object(call.workspace, message)}
+
+
+def post_message(call: Call) -> Json:
+    user = call.workspace.users.get(call.required("channel"))
+    channel = call.workspace.dm_with(user) if user else call.channel()
+    thread_ts, metadata = call.thread_ts(channel), metadata_of(call)
     message = _draft(call, channel, thread_ts)
     message.metadata = metadata
     if thread_ts and call.flag("reply_broadcast"):
@@ -66,19 +70,23 @@ def _post(call: Call, channel: Channel, thread_ts: str | None) -> Message:
     if call.flag("unfurl_links", default=True) or call.flag("unfurl_media", default=True):
         links = markup.urls_in(message.text) + block_reader.links_in(message.blocks)
         call.workspace.unfurls += dict.fromkeys(links)
-    return call.workspace.post(message)
+    return _result(call, call.workspace.post(message))
 
 
-def _whisper(call: Call, channel: Channel, thread_ts: str | None, user_id: str) -> Message:
-    message = _draft(call, channel, thread_ts)
-    message.visible_to = user_id
+def post_ephemeral(call: Call) -> Json:
+    channel, user = call.channel(), call.user("user")
+    if user.id not in channel.members:
+        raise Refusal("user_not_in_channel")
+    message = _draft(call, channel, call.thread_ts(channel))
+    message.visible_to = user.id
     # Slack accepts an ephemeral reply in a thread that has no replies yet, but never shows it.
-    if not thread_ts or channel.replies.get(thread_ts):
+    if not message.thread_ts or channel.replies.get(message.thread_ts):
         call.workspace.post(message)
-    return message
+    return {"message_ts": message.ts}
 
 
-def _replace(call: Call, message: Message) -> None:
+def update(call: Call) -> Json:
+    message = call.own_message("cant_update_message")
     text, blocks = _content(call)
     if len(call.optional("text")) > UPDATE_CHARACTERS:
         raise Refusal("msg_too_long")
@@ -90,28 +98,6 @@ def _replace(call: Call, message: Message) -> None:
         message.metadata = metadata_of(call)
     _record_effects(call, text, blocks)
     call.workspace.edit(message, text, blocks)
-
-
-def _result(call: Call, message: Message) -> Json:
-    return {"channel": message.channel, "ts": message.ts, "message": message_object(call.workspace, message)}
-
-
-def post_message(call: Call) -> Json:
-    user = call.workspace.users.get(call.required("channel"))
-    channel = call.workspace.dm_with(user) if user else call.channel()
-    return _result(call, _post(call, channel, call.thread_ts(channel)))
-
-
-def post_ephemeral(call: Call) -> Json:
-    channel, user = call.channel(), call.user("user")
-    if user.id not in channel.members:
-        raise Refusal("user_not_in_channel")
-    return {"message_ts": _whisper(call, channel, call.thread_ts(channel), user.id).ts}
-
-
-def update(call: Call) -> Json:
-    message = call.own_message("cant_update_message")
-    _replace(call, message)
     return _result(call, message) | {"text": message.text}
 
 
@@ -119,35 +105,3 @@ def delete(call: Call) -> Json:
     message = call.own_message("cant_delete_message")
     call.workspace.delete(message)
     return {"channel": message.channel, "ts": message.ts}
-
-
-def get_permalink(call: Call) -> Json:
-    message = call.message("message_ts")
-    link = f"https://playground.slack.invalid/archives/{message.channel}/p{message.ts.replace('.', '')}"
-    if message.thread_ts:
-        link += f"?thread_ts={message.thread_ts}&cid={message.channel}"
-    return {"channel": message.channel, "permalink": link}
-
-
-def respond(call: Call) -> Json:
-    workspace = call.workspace
-    trigger = workspace.triggers.get(call.required("trigger_id"))
-    if not trigger or not trigger.message or workspace.now() - trigger.at > RESPONSE_URL_SECONDS:
-        raise Refusal("expired_url")
-    trigger.responses += 1
-    if trigger.responses > RESPONSE_URL_USES:
-        raise Refusal("used_url")
-    channel = workspace.channels[trigger.message.channel]
-    original = channel.by_ts[trigger.message.ts]
-    if not call.flag("delete_original") and not call.flag("replace_original", default=True):
-        if call.optional("response_type") == "in_channel":
-            _post(call, channel, call.thread_ts(channel))
-        else:
-            _whisper(call, channel, call.thread_ts(channel), trigger.user)
-    elif original.deleted:
-        raise Refusal("message_not_found")
-    elif call.flag("delete_original"):
-        workspace.delete(original)
-    else:
-        _replace(call, original)
-    return {}

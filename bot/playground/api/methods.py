@@ -1,4 +1,4 @@
-"""The table of Web API methods: what runs each, and the token, scope and rate tier that it has."""
+"""The Web API methods that Deskhand calls: what runs each, and the token, scope and rate tier that it has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from bot.playground.rate_limits import Rate
 
 ALL_SCOPES = frozenset(
     {"app_mentions:read", "chat:write", "im:write", "users:read", "users:read.email"}
-    | {"assistant:write", "files:read", "reactions:write"}
+    | {"assistant:write", "files:read"}
     | {f"{kind}:{right}" for kind in ("channels", "groups", "im", "mpim") for right in ("read", "history")}
 )
 
@@ -28,7 +28,7 @@ class Method:
     run: Callable[[Call], Json]
     rates: tuple[Rate, ...] = ()
     scope: str | None = None
-    token: Literal["bot", "app"] | None = "bot"
+    token: Literal["bot", "app"] = "bot"
 
 
 METHODS = {
@@ -44,15 +44,11 @@ METHODS = {
     "chat.postEphemeral": Method(chat.post_ephemeral, _TIER_4, "chat:write"),
     "chat.update": Method(chat.update, _TIER_3, "chat:write"),
     "chat.delete": Method(chat.delete, _TIER_3, "chat:write"),
-    "chat.getPermalink": Method(chat.get_permalink),
     "chat.startStream": Method(streams.start, _TIER_2, "chat:write"),
     "chat.appendStream": Method(streams.append, _TIER_4, "chat:write"),
     "chat.stopStream": Method(streams.stop, _TIER_2, "chat:write"),
     "agents.sessions.setStatus": Method(sessions.set_status, _TIER_3, "chat:write"),
-    "assistant.threads.setSuggestedPrompts": Method(sessions.suggest_prompts, _TIER_3, "assistant:write"),
     "files.info": Method(files.info, _TIER_4, "files:read"),
     "views.open": Method(views.open_modal, _TIER_4),
-    "views.update": Method(views.update, _TIER_4),
     "views.publish": Method(views.publish, _TIER_4),
-    "response_url": Method(chat.respond, token=None),
 }

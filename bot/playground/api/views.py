@@ -30,13 +30,6 @@ def open_modal(call: Call) -> Json:
     return result
 
 
-def update(call: Call) -> Json:
-    view = call.workspace.views.get(call.required("view_id"))
-    if view is None:
-        raise Refusal("not_found")
-    return _replace(call, view.user, view, view.content["type"])
-
-
 def publish(call: Call) -> Json:
     user = call.user("user_id")
     return _replace(call, user.id, call.workspace.homes.get(user.id), "home")

@@ -35,8 +35,7 @@ class Company:
             person = Actor(self.slack, workspace.add_user(name, id=f"U0{name.upper()}", locale=locale, tz=tz))
             self.people.append(person)
             self.roles[person.id] = role
-            # In Slack, an app's first prompts come from its manifest.
-            workspace.prompts[person.dm_channel.id] = [{"title": text, "message": text} for text in _PROMPTS[locale]]
+            workspace.dm_with(person.user)  # Listed first, and there before anyone has written.
         bob, ivan = self.person("Bob").user, self.person("Ivan").user
         workspace.add_channel("it-help", [person.user for person in self.people], id="C0ITHELP")
         workspace.add_channel("it-staff", [ivan], id=IT_STAFF, private=True)
@@ -47,6 +46,10 @@ class Company:
             if person.user.name.casefold() == name.casefold():
                 return person
         raise NotPossible(f"The people here are {', '.join(person.user.name for person in self.people)}.")
+
+    def prompts_for(self, person: Actor) -> tuple[str, ...]:
+        """In Slack, they come from the app's manifest."""
+        return _PROMPTS[person.user.locale]
 
     def channels_of(self, person: Actor) -> list[Channel]:
         return [channel for channel in self.workspace.channels.values() if person.id in channel.members]

@@ -42,7 +42,7 @@ class Sight:
             "members": sorted(workspace.users[id].name for id in channel.members - {workspace.bot_user_id}),
             "messages": [self._message(message) for message in self._person.messages_in(channel)],
             "working": working,
-            "prompts": workspace.prompts.get(channel.id, []),
+            "prompts": self._company.prompts_for(self._person) if channel.kind == "im" else (),
         }
 
     def _message(self, message: Message) -> Json:

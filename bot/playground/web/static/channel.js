@@ -69,8 +69,7 @@ export class ChannelPane {
     if (channel.kind !== "im") {
       return this.#empty(`#${channel.name}`, `Everyone reads this channel. Mention @${state.bot} to get an answer.`);
     }
-    const prompt = ({ title, message }) =>
-      h("button.prompt", { onclick: () => this.app.say({ channel: channel.id, text: message }) }, title);
+    const prompt = (text) => h("button.prompt", { onclick: () => this.app.say({ channel: channel.id, text }) }, text);
     const prompts = h("div.prompts", {}, channel.prompts.map(prompt));
     return this.#empty(`Hello, ${state.me}`, "Ask an IT question, or ask about your tickets.", prompts);
   }
