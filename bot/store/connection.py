@@ -12,6 +12,7 @@ from redis.exceptions import AuthenticationError, RedisError
 from bot.errors import SetupError
 from bot.settings import Settings
 from bot.store.embedded import embedded_redis
+from bot.store.gathering import GatheringRedis
 
 FORMAT_VERSION = 1
 FORMAT_KEY = "deskhand:format"
@@ -37,7 +38,7 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
             socket_connect_timeout=3,
             decode_responses=True,
         )
-        async with Redis.from_pool(pool) as redis:
+        async with GatheringRedis.from_pool(pool) as redis:
             await _check(redis)
             yield Store(url, redis)
 

@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from redis.asyncio.client import Pipeline, Redis
+from redis.asyncio.client import Pipeline
 
 from bot import cli
 from bot.agent.endpoint import Endpoint
@@ -23,6 +23,7 @@ from bot.queue.jobs import Jobs
 from bot.slack.api import SlackApi
 from bot.slack.card_clicks import CardClicks
 from bot.slack.posts import Posts
+from bot.store.gathering import GatheringRedis
 from tools.http import Http
 
 
@@ -146,7 +147,7 @@ def halt(prefix):
         return result
 
     for call in (
-        (Redis, "execute_command"),
+        (GatheringRedis, "execute_command"),
         (Pipeline, "execute"),
         (SlackApi, "raw"),
         (Endpoint, "stream"),
