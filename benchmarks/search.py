@@ -55,6 +55,12 @@ def ndcg(found: Sequence[str], answers: set[str]) -> float:
     return sum(gain for gain, name in zip(gains, found, strict=False) if name in answers) / sum(gains[: len(answers)])
 
 
+async def confident(knowledge: Knowledge, text: str) -> str | None:
+    """The article that would be offered unasked."""
+    found = await knowledge.relevant(text, 1, thorough=True)
+    return found[0].source if found and found[0].confident else None
+
+
 async def quality(knowledge: Knowledge, data: Path) -> None:
     questions = labelled_questions(data)
     ranked, kept, passed, counts, sure = [], [], [], [], []
@@ -65,8 +71,8 @@ async def quality(knowledge: Knowledge, data: Path) -> None:
         kept.append(not answers.isdisjoint(found[:PREFETCHED]))
         passed.append(any(passage.source in answers for passage in relevant))
         counts.append(len(relevant))
-        if relevant and relevant[0].confident:
-            sure.append(relevant[0].source in answers)
+        if best := await confident(knowledge, question):
+            sure.append(best in answers)
     print(f"{data.name}: nDCG@10 {mean(ranked):.4f} on {len(questions)} questions")
     print(f"  answer in the top {PREFETCHED}: {mean(kept):.1%}; among the relevant: {mean(passed):.1%}", end="")
     print(f" ({mean(counts):.1f} passages); confident: {len(sure) / len(questions):.0%}, {mean(sure or [0]):.0%} right")
@@ -74,19 +80,19 @@ async def quality(knowledge: Knowledge, data: Path) -> None:
     if (data / "unanswerable.jsonl").exists():
         others["unanswerable"] = [query["text"] for query in records(data / "unanswerable.jsonl")]
     for kind, texts in others.items():
-        results = [given for text in texts if (given := await knowledge.relevant(text, PREFETCHED))]
-        print(
-            f"  {kind}: {len(results)} of {len(texts)} get passages, {sum(r[0].confident for r in results)} confident"
-        )
+        given = sum([bool(await knowledge.relevant(text, PREFETCHED)) for text in texts])
+        offered = sum([bool(await confident(knowledge, text)) for text in texts])
+        print(f"  {kind}: {given} of {len(texts)} get passages, {offered} confident")
 
 
 async def timed(knowledge: Knowledge, question: str) -> tuple[float, float, float]:
-    """Milliseconds: of a search less its embedding, of the embedding, and of CPU on all threads for the two."""
+    """Milliseconds: of a search less its embedding, of the embedding, and of CPU for the search before an answer."""
     began = time.perf_counter()
     await knowledge.vectors([question])
-    embedded, cpu = time.perf_counter(), time.process_time()
+    embedded = time.perf_counter()
+    await knowledge.search(question, PREFETCHED)
+    whole, embedding, cpu = time.perf_counter() - embedded, embedded - began, time.process_time()
     await knowledge.relevant(question, PREFETCHED)
-    whole, embedding = time.perf_counter() - embedded, embedded - began
     return 1000 * (whole - embedding), 1000 * embedding, 1000 * (time.process_time() - cpu)
 
 
@@ -107,7 +113,7 @@ async def speed(settings: Settings, redis: Redis, sets: Path, count: int) -> Non
             print(
                 f"  {name} questions: p95 of search {p95(search):.1f} ms, of embedding {p95(embedding):.1f} ms", end=""
             )
-            print(f"; mean CPU of both {mean(cpu):.1f} ms")
+            print(f"; mean CPU before an answer {mean(cpu):.1f} ms")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     print(f"  peak memory: {peak:.0f} MB")
 

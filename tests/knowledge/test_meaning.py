@@ -8,7 +8,8 @@ from aiohttp import web
 
 from bot.commands.articles_checkup import check_articles
 from bot.wiring.articles import opened_knowledge
-from tests.knowledge.stand_ins import comes_to_find, found
+from tests.knowledge.conftest import ARTICLES
+from tests.knowledge.stand_ins import Embeddings, comes_to_find, found, served
 from tests.support.people import eventually
 from tools.knowledge.embeddings import endpoint as endpoint_module
 from tools.knowledge.embeddings.calibration import SENTENCES
@@ -29,6 +30,43 @@ async def test_keywords_work_at_once_and_vectors_fill_in_behind(site, endpoint):
     assert [passage.source for passage in await knowledge.relevant("tunnel", 3)] == ["vpn.md"]
     vectors = await knowledge.vectors(["vpn client", "tunnel client", "badge"])
     assert np.allclose(vectors @ vectors[0], [1, 1, 0])
+
+
+@pytest.mark.parametrize(
+    ("question", "thorough", "embedded", "sources"),
+    [
+        ("printer jam", False, False, {"printer.md"}),
+        ("printer jam", True, True, {"printer.md"}),
+        ("printer jam, lost badge", False, True, {"printer.md", "badge.md"}),
+        ("paper is stuck in a tray, open", False, True, {"printer.md"}),
+    ],
+)
+async def test_a_question_is_embedded_unless_keywords_single_out_an_article(
+    site, endpoint, question, thorough, embedded, sources
+):
+    async with opened_knowledge(site.settings(), site.redis) as knowledge:
+        passages = await knowledge.relevant(question, 3, thorough=thorough)
+    assert ({passage.source for passage in passages}, question in endpoint.texts) == (sources, embedded)
+
+
+async def test_a_message_that_did_not_ask_the_bot_is_judged_by_meaning_too(closed_office, alice, tmp_path):
+    embeddings, kb = Embeddings(), tmp_path / "three"
+    kb.mkdir()
+    for name, text in ARTICLES.items():
+        (kb / name).write_text(text)
+
+    async def is_embedded(text, channel):
+        await alice.say(channel, text)
+        await office.idle()
+        return text in embeddings.texts
+
+    async with served([web.post("/v1/embeddings", embeddings.handle)]) as url:
+        office = await closed_office.start(
+            help_channels=closed_office.help.id, kb_path=kb, embedding_model="bag", embedding_base_url=f"{url}/v1"
+        )
+        await eventually(lambda: is_embedded("tunnel", office.help))
+        assert await is_embedded("printer jam", office.help)
+        assert not await is_embedded("jam printer", alice.dm_channel)
 
 
 async def test_workers_that_start_together_or_later_compute_each_vector_once(site, endpoint):

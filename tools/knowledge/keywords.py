@@ -16,6 +16,7 @@ from Stemmer import Stemmer
 
 UNSPACED = "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 """Chinese characters and Japanese kana, which are written with no spaces between words."""
+STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
 
 
 class KeywordIndex:
@@ -58,7 +59,6 @@ class _Analyser:
 
     def __init__(self) -> None:
         self._stemmer = Stemmer("english", 0)
-        self._stop_words = frozenset(STOPWORDS_EN_PLUS)
         self._runs = re.compile(f"[{UNSPACED}]+")
         self._words = re.compile(r"[^\W_]+")
         self._hyphenated = re.compile(r"\b\w+(?:-\w+)+")
@@ -67,6 +67,6 @@ class _Analyser:
         text = unicodedata.normalize("NFKC", text).casefold()
         pairs = [run[at : at + 2] for run in self._runs.findall(text) for at in range(len(run) - 1 or 1)]
         text = self._runs.sub(" ", text)
-        words = [word for word in self._words.findall(text) if word not in self._stop_words]
+        words = [word for word in self._words.findall(text) if word not in STOP_WORDS]
         joined = [word.replace("-", "") for word in self._hyphenated.findall(text)]  # "wifi" finds "Wi-Fi".
         return [*pairs, *self._stemmer.stemWords(words + joined)]

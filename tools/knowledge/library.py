@@ -86,9 +86,19 @@ class Knowledge:
             raise ToolError("tool_failed", "The articles could not be loaded.")
         return passages
 
-    async def relevant(self, question: str, top_k: int) -> list[Passage]:
-        """Those results that may well answer it: none for small talk, or if the articles could not be loaded."""
-        return [] if is_small_talk(question) else await self._search(question, top_k, choosy=True)
+    async def relevant(self, question: str, top_k: int, *, thorough: bool = False) -> list[Passage]:
+        """Those results that may well answer it: none for small talk, or if the articles could not be loaded.
+
+        Embedding is the dearest step of a turn, so it is left out when keywords single out an article. That finds the
+        same answers, but is more often `confident` where there is none. `thorough` always embeds.
+        """
+        if is_small_talk(question):
+            return []
+        if not thorough and self._ranking and self._ranking.vectors:
+            by_words = await asyncio.to_thread(self._ranking.search, question, None, 2, choosy=True)
+            if len(by_words) == 1 and by_words[0].confident:
+                return by_words
+        return await self._search(question, top_k, choosy=True)
 
     async def vectors(self, texts: Sequence[str]) -> Floats | None:
         """A unit vector for each short text. None while there is no model, or it fails."""

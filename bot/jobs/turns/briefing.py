@@ -28,7 +28,7 @@ class Briefing:
         if self.knowledge is None or not text:
             return []
         try:
-            found = await self.knowledge.relevant(text, PASSAGES)
+            found = await self.knowledge.relevant(text, PASSAGES, thorough=scene.unasked)
             followed = await self.knowledge.relevant(f"{conversation.topic}\n{text}", 1) if conversation.topic else []
         except ToolError:
             return []

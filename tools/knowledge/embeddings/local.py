@@ -15,7 +15,7 @@ import numpy as np
 from tools.knowledge.embeddings.embedder import EmbeddingError, Floats, unit
 from tools.knowledge.embeddings.layout import POOLING, PROMPTS, TOKENIZER, WEIGHTS
 
-QUESTION_TOKENS = 64
+QUESTION_TOKENS = 48
 """Time grows with length, and the point of a question is in its opening. Keywords still see all of it."""
 PASSAGE_TOKENS = 512
 POOLINGS = {
