@@ -25,7 +25,7 @@ RETRY_PAUSES = (0.2, 0.6)
 RETRY_WITHIN_SECONDS = 4.0
 """Someone is waiting, so no retry starts later than this: not after a timeout, nor a long Retry-After."""
 LINGER_SECONDS = 0.25
-EAGER_READS = 10
+EAGER_READS = 5
 GATHER_SECONDS = 0.08
 """Once the first words are out, tokens gather between reads: waking for each costs more than reading it."""
 

@@ -58,6 +58,14 @@ class OneAtATime(ConcurrencyLimit):
         return await super().__aenter__()
 
 
+class QuietWorker(Worker):
+    """Nothing here cancels a job, and pydocket would wake ten times a second to listen for that."""
+
+    async def _cancellation_listener(self) -> None:
+        if self._processing_session:
+            self._processing_session.cancellation_ready.set()
+
+
 class Jobs:
     """A job is a kind and an id, nothing more: pydocket pickles arguments, and the state is in Redis anyway."""
 
@@ -116,10 +124,11 @@ class Jobs:
         lease = self._lease
         self._handlers |= handlers
         self.every(FORGET_WORKERS_AFTER * lease, "forget_workers", self._forget_workers)
-        worker = Worker(
+        worker = QuietWorker(
             self._docket,
             name=uuid4().hex,
             concurrency=self._slots,
+            schedule_automatic_tasks=False,
             redelivery_timeout=timedelta(seconds=lease),
             reconnection_delay=timedelta(seconds=lease / 16),
             scheduling_resolution=timedelta(seconds=lease / 4),

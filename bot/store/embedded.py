@@ -33,6 +33,7 @@ OPTIONS = (
     *("--appendonly", "yes"),
     *("--appendfsync", "always"),
     *("--save", ""),
+    *("--hz", "2"),  # Its own housekeeping, which is most of what it does when idle.
     *("--maxmemory-policy", "noeviction"),
     *("--loglevel", "warning"),
 )

@@ -88,11 +88,11 @@ class Folder:
         try:
             if not (kind := kind_of(_suffix(file))):
                 return None
-            stamp = _stamp(file.path.stat(), kind)
+            stamp = _stamp(os.stat(file.path), kind)  # noqa: PTH116
             known = self._parsed.get(file.name)
             if known and stamp and known.stamp == stamp:
                 return known.outcome
-            data = file.path.read_bytes()
+            data = Path(file.path).read_bytes()
         except OSError as error:
             return unreadable(file.name, error)
         except Unusable as error:

@@ -16,13 +16,14 @@ HIDDEN_NAMES = ("drafts", "_drafts", "node_modules")
 class File:
     name: str
     """Relative to the folder."""
-    path: Path
+    path: str
+    """Not a `Path`, which would cost more than looking at the file."""
 
 
 def files_under(folder: Path) -> Iterator[File | Skipped]:
     """Raises `OSError` if a listing fails, unless it is a subfolder that somebody has closed to us."""
     root = _real(folder)
-    waiting = deque([(File("", root), True)])
+    waiting = deque([(File("", str(root)), True)])
     seen = set()
     while waiting:
         file, is_folder = waiting.popleft()
@@ -35,20 +36,20 @@ def files_under(folder: Path) -> Iterator[File | Skipped]:
         try:
             entries = _on_show(file.path)
         except PermissionError as error:
-            if file.path == root:
+            if not file.name:
                 raise
             yield unreadable(file.name, error)
             continue
         for entry in entries:
             name = f"{file.name}/{printable(entry.name)}".removeprefix("/")
             if not entry.is_symlink():
-                waiting.appendleft((File(name, file.path / entry.name), entry.is_dir()))
-            elif not (target := _real(file.path / entry.name)).is_relative_to(root):
+                waiting.appendleft((File(name, entry.path), entry.is_dir()))
+            elif not (target := _real(entry.path)).is_relative_to(root):
                 yield Skipped(name, "it is a link that leads out of the folder")
             # A Kubernetes volume shows all its files through links into a folder such as `..2027_01_02`.
             elif not any(_is_hidden(part) and part[:2] != ".." for part in target.relative_to(root).parts):
                 # Links go last, so that a file with two names is known by its real one.
-                waiting.append((File(name, target), os.path.isdir(target)))  # noqa: PTH112 (it never raises)
+                waiting.append((File(name, str(target)), os.path.isdir(target)))  # noqa: PTH112 (it never raises)
 
 
 def unreadable(name: str, error: OSError) -> Skipped:
@@ -59,7 +60,7 @@ def printable(name: str | Path) -> str:
     return os.fsencode(name).decode(errors="replace")  # Stray bytes in a name would break JSON.
 
 
-def _on_show(folder: Path) -> list[os.DirEntry[str]]:
+def _on_show(folder: str) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
         return sorted((entry for entry in entries if not _is_hidden(entry.name)), key=lambda entry: entry.name)
 
@@ -68,5 +69,5 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(HIDDEN_PREFIXES) or name.lower() in HIDDEN_NAMES
 
 
-def _real(path: Path) -> Path:
+def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop of links.
