@@ -21,6 +21,7 @@ from bot.store.atomic import Command, Guarded
 log = structlog.get_logger()
 
 DRAIN = "drain"
+LANES = "deskhand:lanes"
 GIVEN_UP = "deskhand:given-up"
 GIVEN_UP_SECONDS = 30 * 86400
 SEEN_SECONDS = 26 * 3600  # Slack redelivers for up to a day.
@@ -100,7 +101,7 @@ class Inbox:
         self._redis = redis
         self._jobs = jobs
         self._lease = lease
-        self._agenda = Agenda(redis, "deskhand:lanes", lease)
+        self._agenda = Agenda(redis, LANES, lease)
         self._fence = Guarded(redis, "epoch")
         self._same_batch = Guarded(redis, "id")
         self._quarantine = asyncio.Lock()
@@ -109,14 +110,14 @@ class Inbox:
 
     async def put(self, item: Item) -> None:
         """Stores the item unless it is a repeat. A repeat wakes the lane too: the first may not have."""
-        keys = [_waiting(item.lane), self._agenda.key, *(f"deskhand:seen:{id}" for id in item.ids)]
+        keys = [waiting_key(item.lane), self._agenda.key, *(f"deskhand:seen:{id}" for id in item.ids)]
         await self._put(keys, [item.order, item.encoded(), self._agenda.soon(), item.lane, SEEN_SECONDS])
         await self.wake(item.lane)
 
     def putting(self, item: Item) -> list[Command]:
         """The writes that store an item, for a batch to make in one step with its own. Then `wake` the lane."""
         return [
-            ("ZADD", _waiting(item.lane), item.order, item.encoded()),
+            ("ZADD", waiting_key(item.lane), item.order, item.encoded()),
             ("ZADD", self._agenda.key, "NX", self._agenda.soon(), item.lane),
         ]
 
@@ -128,7 +129,7 @@ class Inbox:
             await self._jobs.remind(DRAIN, lane)
 
     async def in_hand(self, lane: str) -> bool:
-        return bool(await self._redis.hexists(_taken(lane), "items"))
+        return bool(await self._redis.hexists(taken_key(lane), "items"))
 
     async def drain(self, lane: str, handler: Handler) -> None:
         epoch, first = uuid4().hex, True
@@ -137,7 +138,7 @@ class Inbox:
             try:
                 with structlog.contextvars.bound_contextvars(run=batch.id):
                     await self._work(batch, handler)
-                if self._jobs.stopping and await self._redis.exists(_waiting(lane)):
+                if self._jobs.stopping and await self._redis.exists(waiting_key(lane)):
                     await batch.write(("HDEL", batch.key, "items"))
                     return await self.wake(lane)
             except LeaseLost:
@@ -146,8 +147,8 @@ class Inbox:
     async def backlog(self) -> Backlog:
         pipe = self._redis.pipeline(transaction=False)
         for lane in await self._redis.zrange(self._agenda.key, 0, -1):
-            pipe.zrange(_waiting(str(lane)), 0, -1)
-            pipe.hget(_taken(str(lane)), "items")
+            pipe.zrange(waiting_key(str(lane)), 0, -1)
+            pipe.hget(taken_key(str(lane)), "items")
         pipe.zcount(GIVEN_UP, time.time() - GIVEN_UP_SECONDS, "+inf")
         *lanes, given_up = await pipe.execute()
         items = [item for held in lanes if held for item in (json.loads(held) if isinstance(held, str) else held)]
@@ -155,7 +156,7 @@ class Inbox:
         return Backlog(len(items), max(waits, default=0), given_up)
 
     async def _next(self, lane: str, epoch: str, first: bool) -> Batch | None:
-        keys = [_waiting(lane), _taken(lane), self._agenda.key]
+        keys = [waiting_key(lane), taken_key(lane), self._agenda.key]
         flat = await self._take(keys, [lane, epoch, int(first), uuid4().hex[:12], BATCH_BYTES])
         if not (fields := dict(zip(flat[::2], flat[1::2], strict=True))):
             return None
@@ -166,7 +167,7 @@ class Inbox:
             strikes=int(fields["takes"]) - 1 - int(fields.get("forgiven", 0)),
             interruptions=int(fields.get("interruptions", 0)),
             notes={name.removeprefix("note:"): v for name, v in fields.items() if name.startswith("note:")},
-            key=_taken(lane),
+            key=taken_key(lane),
             epoch=epoch,
             fence=self._fence,
         )
@@ -238,9 +239,9 @@ def _forgiving(batch: Batch, strikes: int = 1) -> Command:
     return ("HINCRBY", batch.key, "forgiven", strikes)
 
 
-def _waiting(lane: str) -> str:
+def waiting_key(lane: str) -> str:
     return f"deskhand:lane:{lane}:waiting"
 
 
-def _taken(lane: str) -> str:
+def taken_key(lane: str) -> str:
     return f"deskhand:lane:{lane}:taken"

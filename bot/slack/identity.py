@@ -66,7 +66,7 @@ class People:
         return self._admit(person)
 
     async def dm_of(self, id: str) -> Place:
-        key = f"deskhand:person:{id}:dm"
+        key = dm_key(id)
         if not (channel := await self._redis.get(key)):
             channel = (await self.api.call("conversations.open", users=id))["channel"]["id"]
             await self._redis.set(key, channel, ex=DM_SECONDS)
@@ -98,6 +98,10 @@ def _standing(user: Json, bot: Bot) -> Standing:
     if not ours or user.get("is_stranger") or user.get("deleted"):
         return "outsider"
     return "guest" if user.get("is_restricted") or user.get("is_ultra_restricted") else "admitted"
+
+
+def dm_key(id: str) -> str:
+    return f"deskhand:person:{id}:dm"
 
 
 def _key(id: str) -> str:

@@ -59,7 +59,7 @@ class Threads:
         if said.starts_thread and said.to != "bot":
             return None
         verdict = await self._follow(
-            [f"deskhand:thread:{said.place.lane}:askers"],
+            [askers_key(said.place.lane)],
             [said.user, said.ts, said.to, self._seconds, OVERTAKING_SECONDS],
         )
         if verdict == "theirs":
@@ -73,7 +73,7 @@ class Threads:
             return said.conversation_copy
         if place.shared:
             return place.lane
-        joined, latest = await self._redis.mget(_joined(place), _latest(place))
+        joined, latest = await self._redis.mget(_joined(place), latest_key(place.channel))
         if not joined and latest and said.starts_thread:
             at, conversation = str(latest).split(" ")
             joined = conversation if float(said.ts) - float(at) <= DM_GAP_SECONDS else None
@@ -87,7 +87,7 @@ class Threads:
         if places[0].shared:
             return []
         return [
-            ("SET", _latest(places[0]), f"{ts} {conversation}", "EX", self._seconds),
+            ("SET", latest_key(places[0].channel), f"{ts} {conversation}", "EX", self._seconds),
             *(("SET", _joined(place), conversation, "EX", self._seconds) for place in places),
         ]
 
@@ -96,5 +96,9 @@ def _joined(place: Place) -> str:
     return f"deskhand:thread:{place.channel}:{place.thread}:conversation"
 
 
-def _latest(place: Place) -> str:
-    return f"deskhand:dm:{place.channel}:latest"
+def latest_key(dm: str) -> str:
+    return f"deskhand:dm:{dm}:latest"
+
+
+def askers_key(lane: str) -> str:
+    return f"deskhand:thread:{lane}:askers"

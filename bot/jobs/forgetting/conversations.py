@@ -9,6 +9,9 @@ from uuid import uuid4
 from redis.asyncio import Redis
 
 from bot.agent.history import Conversation, history_key
+from bot.queue.inbox import taken_key
+from bot.slack.identity import dm_key
+from bot.slack.threads import askers_key, latest_key
 from bot.store.keys import find
 
 POLL_SECONDS = 0.05
@@ -53,12 +56,12 @@ class Conversations:
                     await self._replace(id, deadline, own=True, took_part=True)
                     erased.own.add(id)
                 elif (":moved:" in id) if in_dms else not _dm_of(id):
-                    asked = await redis.hexists(_askers(id), self.person)
+                    asked = await redis.hexists(askers_key(id), self.person)
                     if await self._replace(id, deadline, own=False, took_part=asked or id in took_part):
                         erased.shared.add(id)
-                    await redis.hdel(_askers(id), self.person)
+                    await redis.hdel(askers_key(id), self.person)
         for dm in dms:
-            await redis.delete(f"deskhand:dm:{dm}:latest", *await find(redis, f"thread:{dm}:*"))
+            await redis.delete(latest_key(dm), *await find(redis, f"thread:{dm}:*"))
         return erased
 
     async def _ids(self) -> list[str]:
@@ -66,7 +69,7 @@ class Conversations:
 
     async def _dms(self, took_part: Collection[str]) -> set[str]:
         """Found in what is stored, since Slack will not open a DM with someone who has left."""
-        dms = {_dm_of(id) for id in took_part} | {str(await self.redis.get(f"deskhand:person:{self.person}:dm") or "")}
+        dms = {_dm_of(id) for id in took_part} | {str(await self.redis.get(dm_key(self.person)) or "")}
         for id in await self._ids():
             if _dm_of(id) and _dm_of(id) not in dms and ":moved:" not in id:
                 conversation = Conversation.model_validate_json(await self.redis.get(history_key(id)) or "{}")
@@ -75,7 +78,7 @@ class Conversations:
 
     async def _replace(self, id: str, deadline: float, *, own: bool, took_part: bool) -> bool:
         """Whether there was anything to take out."""
-        keys = [history_key(id), f"deskhand:lane:{_dm_of(id) or id}:taken"]
+        keys = [history_key(id), taken_key(_dm_of(id) or id)]
         while stored := await self.redis.get(keys[0]):
             new = ""
             if not own:
@@ -119,7 +122,3 @@ def _without(conversation: Conversation, person: str, took_part: bool) -> Conver
 def _dm_of(conversation: str) -> str:
     """Empty for a shared thread."""
     return conversation.partition(":")[0] if conversation.startswith("D") else ""
-
-
-def _askers(conversation: str) -> str:
-    return f"deskhand:thread:{conversation}:askers"

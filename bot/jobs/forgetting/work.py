@@ -9,9 +9,9 @@ from redis.asyncio import Redis
 
 from bot.approvals.proposal import UNDER_WAY, State
 from bot.approvals.proposals import Proposals
+from bot.queue.inbox import LANES, taken_key, waiting_key
 from bot.store.atomic import Guarded
 
-LANES = "deskhand:lanes"
 POLL_SECONDS = 0.1
 
 
@@ -38,10 +38,10 @@ class Work:
         items = await self._items()
         for lane, item, batch in items:
             if batch:
-                taken = f"deskhand:lane:{lane}:taken"
+                taken = taken_key(lane)
                 await Guarded(self.redis, "id").write(taken, batch, [("DEL", taken)])
             else:
-                await self.redis.zrem(f"deskhand:lane:{lane}:waiting", item)
+                await self.redis.zrem(waiting_key(lane), item)
         return sum(json.loads(_body(item))["kind"] == "said" for _, item, _ in items)
 
     async def erase_cards(self) -> tuple[int, int]:
@@ -55,8 +55,8 @@ class Work:
         found = []
         for lane in map(str, await self.redis.zrange(LANES, 0, -1)):
             pipe = self.redis.pipeline()
-            pipe.zrange(f"deskhand:lane:{lane}:waiting", 0, -1)
-            pipe.hmget(f"deskhand:lane:{lane}:taken", ["id", "items"])
+            pipe.zrange(waiting_key(lane), 0, -1)
+            pipe.hmget(taken_key(lane), ["id", "items"])
             waiting, (batch, taken) = await pipe.execute()
             found += [(lane, item, "") for item in waiting]
             found += [(lane, item, batch) for item in json.loads(taken or "[]")]
