@@ -36,6 +36,10 @@ class Process:
     def megabytes(self) -> float:
         return sum(each.memory_info().rss for each in self._family()) / 1e6
 
+    def own_megabytes(self) -> float:
+        """Without the embedded Redis."""
+        return psutil.Process(self.child.pid).memory_info().rss / 1e6
+
     async def until(self, happened: Callable[[], object], within: float = 300) -> float:
         """The seconds from its start."""
         while not happened():

@@ -22,6 +22,7 @@ class Cost:
     harness_cpu: float = 0
     seconds: float = 0
     megabytes: float = 0
+    own_megabytes: float = 0
 
     @property
     def cpu_ms(self) -> float:
@@ -62,7 +63,7 @@ async def costing(office: Office, bot: Process) -> AsyncIterator[Cost]:
     yield cost
     cost.seconds = time.perf_counter() - began
     cost.cpu, cost.harness_cpu = bot.cpu() - cpu, time.process_time() - harness_cpu
-    cost.megabytes = bot.megabytes()
+    cost.megabytes, cost.own_megabytes = bot.megabytes(), bot.own_megabytes()
 
 
 async def warmed(lab: Lab, office: Office, start: Start) -> Process:

@@ -127,9 +127,15 @@ async def soak(lab: Lab) -> AsyncIterator[Row]:
             costs.append(cost)
     name = f"{lab.sizes.soak_minutes} min, {each * PARTS:,} turns"
     yield at_most(0, plain(f"{name}: lost", "", sum(cost.lost for cost in costs)))
+    first, last = costs[0], costs[-1]
     for part, cost in enumerate(costs[1:], start=2):
-        yield flat(f"{name}: CPU per turn in part {part} of {PARTS}", "ms", costs[0].cpu_ms, cost.cpu_ms)
-        yield flat(f"{name}: memory after part {part} of {PARTS}", "MB", costs[0].megabytes, cost.megabytes)
+        yield flat(f"CPU per turn in part {part} of {PARTS}", "ms", first.cpu_ms, cost.cpu_ms)
+        yield flat(f"Memory without Redis after part {part} of {PARTS}", "MB", first.own_megabytes, cost.own_megabytes)
+    yield flat("Memory with Redis at the end", "MB", first.megabytes, last.megabytes)
+    stored = (last.megabytes - last.own_megabytes) - (first.megabytes - first.own_megabytes)
+    yield plain(
+        "Growth of Redis per turn, each a new person's conversation", "kB", 1000 * stored / (each * (PARTS - 1))
+    )
 
 
 def _held(name: str, few: Cost, many: Cost) -> list[Row]:
