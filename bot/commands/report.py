@@ -25,7 +25,7 @@ def report(since: str, as_json: bool) -> None:
     async def written(settings: Settings, store: Store) -> str:
         by_wording = Likeness(Knowledge([]))  # With no embedding model, so with nothing to index or download.
         made = await report_on(store.redis, by_wording, max(asked, oldest), time.time())
-        words = Languages(settings.help_contact).words(settings.staff_locale)
+        words = Languages(settings.help_contact).for_staff(settings.staff_locale)
         return made.model_dump_json() if as_json else "\n\n".join(paragraphs(made, words))
 
     typer.echo(operate(written))

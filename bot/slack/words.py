@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 
+from bot.errors import SetupError
 from tools.knowledge.language import is_pleasantry
 
 TYPED_CHARACTERS = 200
@@ -62,6 +63,11 @@ class Languages:
             if name not in OPEN_ENDED and len(start) < TYPED_CHARACTERS and (match := pattern.fullmatch(whole)):
                 return Typed(name, match.groups())
         return Typed("small_talk" if is_pleasantry(text) else "", ())
+
+    def for_staff(self, locale: str) -> Words:
+        if locale not in self._files and locale.partition("-")[0] not in self._files:
+            raise SetupError(f"STAFF_LOCALE must be one of {', '.join(sorted(self._files))}.")
+        return self.words(locale)
 
     def words(self, locale: str) -> Words:
         phrases = ChainMap(*(self._files.get(name, {}) for name in (locale, locale.partition("-")[0], "en")))

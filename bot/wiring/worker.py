@@ -45,6 +45,7 @@ from bot.slack.files import Files
 from bot.slack.intake import HOME
 from bot.slack.whispers import WHISPER
 from bot.store.agenda import Agenda
+from bot.store.cancelling import cancel_until_done
 from bot.wiring.articles import serving_knowledge
 from bot.wiring.common import Common
 from bot.wiring.desk import open_desk
@@ -91,9 +92,8 @@ async def working(parts: Common) -> AsyncIterator[Working]:
         sweeping = asyncio.create_task(
             parts.quick.sweep(lease / 4, parts.inbox.wake_stalled, parts.proposals.settle_due)
         )
-        stack.callback(sweeping.cancel)
         listening = asyncio.create_task(parts.intake.stops.listen())
-        stack.callback(listening.cancel)
+        stack.push_async_callback(cancel_until_done, sweeping, listening, grace=1)
         tasks = [
             listening,
             await stack.enter_async_context(parts.lanes.working(slow)),
@@ -111,7 +111,7 @@ async def _services(parts: Common, stack: AsyncExitStack) -> Services:
     desk = await enter(open_desk(settings, redis))
     everyday, everyday_services = await enter(open_everyday(settings, redis))
     watches = Watches(redis, desk, settings.ticket_system)
-    staff_words = parts.languages.words(settings.staff_locale)
+    staff_words = parts.languages.for_staff(settings.staff_locale)
     staff = Staff(settings.it_channel, staff_words, parts.channels, Boards(redis, parts.posts))
     board = TicketBoard(redis, desk, staff, watches) if isinstance(desk, BuiltinDesk) else None
     incidents = Incidents(redis, Agenda(redis, "deskhand:incidents:due", settings.lease_seconds))

@@ -94,6 +94,11 @@ async def test_work_given_up_and_unknown_outcomes_are_shown(closed_office, alice
     assert "0123456789ab  KeyError" in shown
 
 
+async def test_a_staff_language_that_is_not_spoken_is_refused_by_name(closed_office):
+    with pytest.raises(SetupError, match="STAFF_LOCALE must be one of en, zh"):
+        await closed_office.start(staff_locale="cn")
+
+
 async def test_last_week_is_posted_once_as_safe_text_whatever_restarts(closed_office):
     office, now = closed_office, datetime.now(UTC)
     monday = (now - timedelta(days=now.weekday())).replace(hour=0, minute=0, second=0, microsecond=0).timestamp()

@@ -107,7 +107,7 @@ class BuiltinDesk:
         await self._write(ticket.ref, Author(caller, STAFF), key, text, **fields)
 
     async def check(self, known: Caller | None) -> list[Finding]:
-        return [Finding("ok", f"The built-in desk holds {await self._redis.zcard(f'{PREFIX}changes')} tickets.")]
+        return [Finding("ok", f"Tickets in the built-in desk: {await self._redis.zcard(f'{PREFIX}changes'):,}.")]
 
     async def _write(self, number: str, author: Author, key: str, text: str = "", **fields: str) -> str:
         now = time.time()
