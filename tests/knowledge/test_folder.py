@@ -181,7 +181,7 @@ async def test_a_closed_subfolder_is_named_but_a_failing_disk_is_an_error(tmp_pa
     scandir, code = os.scandir, errno.EACCES
 
     def failing(path):
-        if path == tmp_path / "hr":
+        if str(path) == str(tmp_path / "hr"):
             raise OSError(code, os.strerror(code))
         return scandir(path)
 
