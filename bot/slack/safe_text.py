@@ -17,7 +17,7 @@ _INVISIBLE = "\u200b"
 _WIDE_LETTERS = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WIDE_MARKS = r"\u2014\u2018-\u201d\u2026\u3000-\u303f\uff00-\uffef"
 WORD_ENDS = rf" \t\n{_WIDE_LETTERS}{_WIDE_MARKS}"
-_LETTER = rf"[^\W_{WORD_ENDS}]"
+_LETTER = rf"(?-i:[^\W_{WORD_ENDS}])"  # To ignore case, compiling would look at every wide letter, each time.
 
 _NEXT_URL = rf"(?<=[,;{_WIDE_LETTERS}])https?://"
 _URL_CHAR = rf'[^\s<>()\[\]`\\|*"{_WIDE_MARKS}]'
