@@ -71,7 +71,11 @@ def test_a_wrong_setting_is_named_and_its_value_is_not(dotenv, line, told):
 
 
 @pytest.mark.parametrize(
-    "line", ["REDIS_URL: redis://SECRET", 'REDIS_URL="redis://SECRET', "set RT_TOKEN=SECRET", 'MODEL_PARAMS="{"a":1}"']
+    "line",
+    [
+        *("REDIS_URL: redis://SECRET", "REDIS_URL:redis://SECRET", "REDIS_URL＝redis://SECRET", "redis://SECRET"),
+        *('REDIS_URL="redis://SECRET', "set RT_TOKEN=SECRET", 'MODEL_PARAMS="{"a":1}"'),
+    ],
 )
 def test_a_line_of_dotenv_that_cannot_be_read_is_named_and_not_skipped(dotenv, line):
     dotenv.write_text(f"# Mine\nPORT=81\n\n{line}\nHOST=localhost\n")

@@ -148,7 +148,8 @@ def _refuse_broken_lines() -> None:
     if not DOTENV.is_file():
         return
     with DOTENV.open(encoding=ENCODING) as file:
-        broken = next((binding.original for binding in parse_stream(file) if binding.error), None)
+        lines = parse_stream(file)
+        broken = next((line.original for line in lines if line.error or (line.key and line.value is None)), None)
     if broken:
         blank_lines = broken.string.removesuffix(broken.string.lstrip()).count("\n")
         raise SetupError(f"Line {broken.line + blank_lines} of .env is not NAME=value, or its quotes do not pair up.")
