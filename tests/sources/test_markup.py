@@ -8,7 +8,8 @@ from tests.sources.files import read
 from tools.knowledge.source import Article
 
 PAGE = """<!DOCTYPE html><html><head><title>VPN | Wiki</title><style>p {}</style></head>
-<body><nav><a href="/">Home</a></nav><main hidden>Last year</main><main>
+<body><nav><a href="/">Home</a></nav><main hidden>Last year</main>
+<main style="display:none">Older</main><div hidden><main>Oldest</main></div><main>
 <h1>VPN 指南<a href="#top">¶</a></h1><!-- ask Legal --><script>track()</script>
 <p>Set HTTP_PROXY,
    then&nbsp;<a href="https://it.example/a (b)" title="x">download</a> or <a href="javascript:go()">go</a>.

@@ -26,10 +26,11 @@ def read_html(data: bytes) -> Document | None:
     page = parse(as_published(file.text) if file.has_front_matter else file.text)
     if page.select_one('head > meta[http-equiv="refresh" i][content*="url" i]'):
         return None
-    main = page.select_one(":is(main, [role=main]):not([hidden])") or page
     tab = page.select_one("head > title")  # It tends to carry the site's name too, so a main heading comes first.
     canonical = page.select_one('link[rel="canonical" i][href]')
     url = file.url or (str(canonical["href"]) if canonical else "")
+    _remove_unseen(page.body or page)
+    main = page.select_one("main, [role=main]") or page
     text = to_markdown(main, url)
     heading = main.h1 or tab
     return Document(text, file.title or (heading.get_text().strip() if heading else ""), url)
@@ -43,9 +44,9 @@ def parse(html: str) -> BeautifulSoup:
 
 def to_markdown(page: Tag, url: str = "") -> str:
     """Links are made absolute against `url`. Changes `page`."""
-    comments = [node for node in page.descendants if isinstance(node, PreformattedString)]  # And `<?…?>` and the like.
-    for unseen in (*comments, *page.select(f"{UNSEEN}, {SURROUNDINGS}"), *page.find_all(style=NOT_DISPLAYED)):
-        unseen.extract()
+    _remove_unseen(page)
+    for surrounding in page.select(SURROUNDINGS):
+        surrounding.extract()
     for picture in page.find_all("img"):
         picture.replace_with(str(picture.get("alt", "")))
     for link in page.find_all("a", href=True):
@@ -66,6 +67,12 @@ def to_markdown(page: Tag, url: str = "") -> str:
         wrap_width=None,
     )
     return converter.convert_soup(page).replace("\xa0", " ").strip()
+
+
+def _remove_unseen(page: Tag) -> None:
+    comments = [node for node in page.descendants if isinstance(node, PreformattedString)]  # And `<?…?>` and the like.
+    for unseen in (*comments, *page.select(UNSEEN), *page.find_all(style=NOT_DISPLAYED)):
+        unseen.extract()
 
 
 def _address(href: str, base: str) -> str:
