@@ -95,6 +95,11 @@ async def test_the_model_must_make_a_real_tool_call(examine, model, step, told):
     assert (well, told in output) == (False, True)
 
 
+async def test_a_staff_language_that_would_stop_deskhand_is_a_fault(examine):
+    well, output = await examine(staff_locale="cn")
+    assert (well, "STAFF_LOCALE must be one of" in output) == (False, True)
+
+
 async def test_no_model_no_channel_and_an_unreadable_article_are_warnings(closed_office, examine):
     (closed_office.folder / "kb" / "old.md").write_bytes("# Café".encode("cp1252"))
     well, output = await examine(openai_base_url=None, it_channel=None)

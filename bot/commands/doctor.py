@@ -14,6 +14,7 @@ from bot.logs import configure_logs
 from bot.settings import Settings, load_settings
 from bot.slack.api import open_slack
 from bot.slack.checkup import check_channels, check_slack, creation_link
+from bot.slack.words import Languages
 from bot.store.checkup import check_redis
 from bot.store.connection import open_store
 from bot.wiring.desk import open_desk
@@ -63,6 +64,7 @@ class _Examination:
             return [finding for part, check in checks.items() for finding in _show(part, await _attempt(check))]
 
     async def _check_settings(self) -> list[Finding]:
+        Languages(None).for_staff(self._settings.staff_locale)
         everyday, services = await self._stack.enter_async_context(open_everyday(self._settings, Redis()))
         self._tools = toolboxes(self._settings, services, everyday)
         return [Finding("ok", f"The settings are valid, and give {len(self._tools.offered.schemas)} tools.")]
