@@ -28,7 +28,11 @@ class _Call:
 
 
 class GatheringRedis(Redis):
-    """No command waits for company, and each fails alone. Not for blocking commands, which would hold up the rest."""
+    """No command waits for company, and none is sent twice. Not for blocking commands, which would hold up the rest.
+
+    One that is refused fails alone, but a broken connection fails all that were on it. A caller who gives up cannot
+    take back what was sent, so it may take effect until the socket times out.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -43,14 +47,16 @@ class GatheringRedis(Redis):
         return await call.reply
 
     async def aclose(self, close_connection_pool: bool | None = None) -> None:
+        self._start_sender()  # So that those who wait are failed with the rest.
         await cancel_until_done(*self._senders, grace=1)
         await super().aclose(close_connection_pool)
 
     def _start_sender(self) -> None:
         calls, self._waiting = self._waiting, []
-        sender = asyncio.create_task(self._send(calls))
-        self._senders[sender] = calls
-        sender.add_done_callback(self._fail_unanswered)
+        if calls:
+            sender = asyncio.create_task(self._send(calls))
+            self._senders[sender] = calls
+            sender.add_done_callback(self._fail_unanswered)
 
     async def _send(self, calls: list[_Call]) -> None:
         connection = await self.connection_pool.get_connection()  # type: ignore[no-untyped-call]

@@ -88,8 +88,7 @@ async def test_a_lost_connection_fails_all_who_wait_and_the_next_command_works(r
 
 
 async def test_closing_leaves_no_caller_waiting(redis, key):
-    waiting = asyncio.create_task(redis.blpop([key], 5))
+    sent = asyncio.create_task(redis.blpop([key], 5))
     await asyncio.sleep(0.1)
-    await redis.aclose()
-    with pytest.raises(exceptions.ConnectionError):
-        await waiting
+    ends = await asyncio.gather(sent, redis.ping(), redis.aclose(), return_exceptions=True)
+    assert [type(each) for each in ends[:2]] == [exceptions.ConnectionError] * 2
