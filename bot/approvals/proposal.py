@@ -130,7 +130,7 @@ class Proposal(BaseModel):
 
     @property
     def outcome_id(self) -> str:
-        """Differs for each state that each try ends in."""
+        """Differs for each state that each sending ends in. Tries that fail before they send anything share one."""
         return f"{self.id}:{self.state}:{self.sent_at}"
 
     @property

@@ -35,6 +35,11 @@ class Post:
         return {"text": text, "blocks": self.blocks, "metadata": self.metadata}
 
 
+def part_marker(run: str, number: int = 0) -> str:
+    """Of a part of a turn's answer. Only the first is ever streamed."""
+    return f"{run}-{number}"
+
+
 class Posts:
     def __init__(self, api: SlackApi, bot: Bot, doubts: Doubts) -> None:
         self.api = api

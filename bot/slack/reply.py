@@ -11,7 +11,7 @@ from bot.slack.api import Json, SlackDown, SlackRefused
 from bot.slack.budget import StreamBudget
 from bot.slack.identity import Person
 from bot.slack.place import Place
-from bot.slack.posts import Post, Posts
+from bot.slack.posts import Post, Posts, part_marker
 from bot.slack.split import split
 from bot.slack.stream import Stream
 
@@ -57,7 +57,7 @@ class Reply:
         parts = split(answer.text, PART_CHARACTERS) if answer.text else []
         for number, part in enumerate(parts):
             under = answer.blocks if number == len(parts) - 1 else []
-            post = Post(f"{self._batch.id}-{number}", part, [blocks.markdown(part), *under])
+            post = Post(part_marker(self._batch.id, number), part, [blocks.markdown(part), *under])
             if number > 0 or not await self._close_stream(part, post):
                 await self._post(part, post)
             self.stream.first_text_at = self.stream.first_text_at or time.time()
@@ -98,6 +98,6 @@ class Reply:
         if any(found == marker for _, found in ours):
             return next(ts for ts, found in ours if found == marker)
         # Only the latest answer will do: an earlier turn's stray would put this one above that turn's.
-        answers = [(ts, found) for ts, found in ours if found is None or found.endswith("-0")]
+        answers = [(ts, found) for ts, found in ours if found is None or found.endswith(part_marker(""))]
         ts, found = answers[-1] if answers else ("0", None)
         return ts if found is None and float(ts) > float(opening) - CLOCK_SLACK else None

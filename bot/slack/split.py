@@ -11,7 +11,7 @@ _SMALLEST_LIMIT = 100  # A part must have room for both fences and some code.
 _CLOSING_ROOM = len(f"\n   {FENCE}\n")
 _FENCE_LINE = re.compile(rf" {{0,3}}{FENCE}[\w+#-]{{0,30}}\n?")
 _WORD_END = re.compile(f"(?P<end>[{WORD_ENDS}])")
-_WORD_END_OR_TOKEN = re.compile(f"{_WORD_END.pattern}|{TOKEN.pattern}", TOKEN.flags)
+_WORD_END_OR_TOKEN = f"{_WORD_END.pattern}|{TOKEN.pattern}"  # Slow to compile, and most answers need no cut.
 
 
 class _Kind(IntEnum):
@@ -78,7 +78,9 @@ def _borders(text: str) -> Iterator[_Border]:
             if not opening:
                 yield _Border(_Kind.PARAGRAPH, end, "")
         else:
-            for found in (_WORD_END if opening else _WORD_END_OR_TOKEN).finditer(text, start, end):
+            for found in (_WORD_END if opening else re.compile(_WORD_END_OR_TOKEN, TOKEN.flags)).finditer(
+                text, start, end
+            ):
                 if found["end"]:
                     yield _Border(_Kind.WORD, found.end(), opening)
             yield _Border(_Kind.PARAGRAPH if line.isspace() and not opening else _Kind.LINE, end, opening)

@@ -1,9 +1,11 @@
 """Slack's stop button. It bypasses the lanes, and reaches whichever worker has the turn."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from cachetools import TTLCache
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
@@ -23,6 +25,7 @@ class Stops:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
         self._turns: dict[str, asyncio.Timeout] = {}
+        self._heard: TTLCache[str, tuple[str, float]] = TTLCache(1000, REMEMBERED_SECONDS)
 
     async def press(self, place: Place, user: str, ts: str) -> None:
         await self._redis.set(f"deskhand:stop:{_turn(place, user)}", ts, ex=REMEMBERED_SECONDS)
@@ -33,8 +36,14 @@ class Stops:
         return str(await self._redis.get(f"deskhand:stop:{_turn(place, user)}") or "") > asked
 
     @asynccontextmanager
-    async def heeded(self, place: Place, user: str, asked: str) -> AsyncIterator[None]:
-        """Cancels the block and raises `Stopped`, at a press made after the message `asked`."""
+    async def heeded(self, place: Place, user: str, asked: str, *, since: float) -> AsyncIterator[None]:
+        """Cancels the block and raises `Stopped`, at a press made after the message `asked`.
+
+        So does one heard `since` that monotonic time: the button shows while the question's files are still being read.
+        """
+        ts, heard_at = self._heard.get(_turn(place, user), ("", 0))
+        if ts > asked and heard_at > since:
+            raise Stopped
         name = f"{_turn(place, user)} {asked}"
         try:
             async with asyncio.timeout(None) as stop:
@@ -59,6 +68,7 @@ class Stops:
 
     def _stop(self, pressed: str) -> None:
         turn, _, ts = pressed.partition(" ")
+        self._heard[turn] = ts, time.monotonic()
         for name, stop in self._turns.items():
             if name.startswith(f"{turn} ") and name.partition(" ")[2] < ts and stop.when() is None:
                 stop.reschedule(0)

@@ -11,7 +11,7 @@ from bot.slack.budget import StreamBudget
 from bot.slack.doubts import Doubt
 from bot.slack.identity import Person
 from bot.slack.place import Place
-from bot.slack.posts import Posts
+from bot.slack.posts import Posts, part_marker
 
 FIRST_PAUSE = 0.5
 PAUSE_GROWTH = 1.6  # So that a long answer still gets by on about five appends.
@@ -93,7 +93,7 @@ class Stream:
 
     async def look_later(self) -> None:
         if "opening" in self._batch.notes:
-            await self._doubts.note(Doubt(self._place, f"{self._batch.id}-0", streamed=True))
+            await self._doubts.note(Doubt(self._place, part_marker(self._batch.id), streamed=True))
 
     async def _run(self) -> None:
         streamed = await self._budget.take("stream")

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.slack.files import Files
 from tests.support.people import eventually
 from tests.support.scripted_model import call, error
 from tools.tickets.builtin import BuiltinDesk
@@ -89,6 +90,41 @@ async def test_a_turn_with_no_stream_still_shows_work_and_can_be_stopped(closed_
     await office.idle()
     assert set(office.workspace.statuses.values()) == {"active"}
     assert len(office.calls("chat.startStream")) <= streams
+
+
+async def test_stop_counts_while_files_are_still_being_read(office, alice, model, monkeypatch):
+    downloaded = asyncio.Event()
+
+    async def slow(*_):
+        await downloaded.wait()
+        return []
+
+    monkeypatch.setattr(Files, "read", slow)
+    asked = await alice.dm("go")
+    await eventually(lambda: office.workspace.statuses.get((asked.channel, asked.ts)) == "processing")
+    await alice.stop(asked)
+    await asyncio.sleep(0.2)
+    downloaded.set()
+    await alice.waits_for("Stopped.")
+    assert model.requests == []
+
+
+async def test_stop_spares_a_message_that_was_waiting_behind_the_turn(office, alice, model):
+    model.will([asyncio.Event()], "Second answer.")
+    asked = await alice.dm("first")
+    await eventually(lambda: model.requests)
+    await alice.say(alice.dm_channel, "second", asked)
+    await alice.stop(asked)
+    await alice.waits_for("Stopped.")
+    assert await alice.waits_for("Second answer.")
+
+
+async def test_a_rerun_that_makes_no_card_does_not_point_to_the_one_it_withdrew(office, alice, model):
+    model.will(call("create_ticket", title="a", description="b"), [asyncio.Event()], "")
+    await alice.dm("go")
+    await eventually(lambda: len(model.requests) == 2)
+    await office.restart()
+    assert await alice.waits_for("could not come to an answer")
 
 
 async def test_stop_ends_a_running_tool(office, alice, model, monkeypatch):

@@ -6,8 +6,9 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from bot.store.usage import usage_between
 from tests.support.people import eventually
-from tests.support.scripted_model import call
+from tests.support.scripted_model import call, error
 
 
 @pytest.fixture
@@ -45,6 +46,19 @@ async def test_words_do_not_leave_the_company_once_a_conversation_holds_private_
     assert "search_web" not in model.tool_names
     await bob.waits_for("OK.", await bob.dm("hello"))
     assert "search_web" in model.tool_names
+
+
+async def test_a_note_is_reported_and_remembered_though_the_model_then_fails(office, alice, model):
+    model.will(call("add_note", note="Buy a dock"), *[error(503)] * 3)
+    await alice.dm("remember to buy a dock")
+    assert "Saved a note: Buy a dock" in (await alice.waits_for("cannot reach")).shown
+    assert "add_note" in await office.redis.get(*await office.redis.keys("deskhand:history:*"))
+
+
+async def test_tokens_spent_before_the_model_fails_are_in_the_usage_record(office, alice, model):
+    model.will(call("get_current_time"), *[error(503)] * 3)
+    await alice.waits_for("cannot reach", await alice.dm("how late is the office open"))
+    assert [usage.tokens async for usage in usage_between(office.redis, 0)] == [110]
 
 
 async def test_a_rerun_adds_one_note_and_deleting_it_takes_a_click(office, alice, model):

@@ -18,6 +18,7 @@ from bot.playground.actor import Actor, NotPossible
 from bot.playground.blocks import buttons_in, text_of
 from bot.playground.journal import Event
 from bot.playground.workspace import Message, User
+from bot.slack.posts import part_marker
 from bot.store.usage import USAGE, Usage
 from tools import Caller
 from tools.everyday.notebook import Notebook
@@ -162,7 +163,7 @@ class Visit:
         """All that the bot has newly said, but for cards, a move's signposts and a long answer's rest."""
         new = [message for message in shown if message.ts not in self._read]
         self._read.update(message.ts for message in new)
-        aside = {*cards, *(f"{end['run']}-0" for end in ends if end["outcome"] == "moved")}
+        aside = {*cards, *(part_marker(end["run"]) for end in ends if end["outcome"] == "moved")}
         aside |= {f"{end['run']}-{part}" for end in ends for part in ("root", *range(1, 100))}
         return [message for message in new if _marker(message) not in aside]
 

@@ -23,7 +23,7 @@ from bot.slack.doubts import Doubt
 from bot.slack.identity import People, Person
 from bot.slack.payloads import Said
 from bot.slack.place import Place
-from bot.slack.posts import Post, Posts
+from bot.slack.posts import Post, Posts, part_marker
 from bot.slack.reply import Answer, Reply
 from bot.slack.threads import Threads
 from bot.slack.words import Languages
@@ -94,7 +94,7 @@ class Answering:
         except (SlackRefused, SlackDown):
             await posts.post(await self.people.dm_of(said.user), post, maybe_sent=batch.rerun)
         if "opening" in batch.notes:
-            await posts.doubts.note(Doubt(place, f"{batch.id}-0", streamed=True))
+            await posts.doubts.note(Doubt(place, part_marker(batch.id), streamed=True))
 
     async def _sparing(self, scene: Scene, outcome: Outcome) -> Outcome:
         """A flood over many threads is refused aloud once a minute: each refusal spends the channel's allowance."""

@@ -33,14 +33,17 @@ class Proposing:
             raise ToolError("invalid_arguments", notes.TOO_LONG_FOR_A_CARD)
         for earlier in await self._of_turn(scene):
             if earlier.same_as(proposal) and await self._stands(earlier):
+                scene.cards.add(earlier.id)
                 return notes.ALREADY_CONFIRMED
         if any(map(proposal.asks_again, await self.proposals.waiting_for(proposal.person))):
             raise ToolError("invalid_arguments", notes.ALREADY_ASKED, "already_asked")
         await scene.batch.note("proposals", f"{scene.batch.notes.get('proposals', '')} {proposal.id}")
+        scene.cards.add(proposal.id)
         await self.proposals.add(proposal)
         try:
             ts = await self.posts.during(scene.batch, proposal.person).post(scene.place, card(proposal, scene.words))
         except SlackRefused:
+            scene.cards.remove(proposal.id)
             await self.proposals.move(proposal.id, State.WITHDRAWN)
             raise ToolError("tool_failed", notes.FAILED) from None
         except LeaseLost:  # The successor withdrew it, perhaps before there was a card to show that.
@@ -58,6 +61,7 @@ class Proposing:
 
     async def withdraw(self, scene: Scene) -> None:
         """Takes back the cards of a turn that starts again or moves. The model hears of those already pressed."""
+        scene.cards.clear()
         for proposal in await self._of_turn(scene):
             if not await self.proposals.move(proposal.id, State.WITHDRAWN) and proposal.state in CLICKED:
                 scene.conversation.turns.append(outcome_turn(proposal))

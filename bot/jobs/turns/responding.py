@@ -52,16 +52,17 @@ class Responding:
             scene.stream.begin()
         # About a ticket of their own, passages would only be paid for twice: the model has to call a tool.
         passages = await self.briefing.passages(scene) if is_question and typed != "own_ticket" else []
-        why = words(f"basic.{spent or 'no_model'}")
+        why, tokens = words(f"basic.{spent or 'no_model'}"), 0
         if with_model:
             listed = "; ".join(f"{each.title}: {each.message}" for each in incidents)
             outcome = await with_model.run(
                 scene, passages, listed or (notes.NO_INCIDENTS if typed == "status" else None)
             )
-            if outcome.name not in MODEL_DOWN or scene.made_cards or said.carries_on:
+            if outcome.name not in MODEL_DOWN or outcome.useful or said.carries_on:  # A card or a note must be told of.
                 return outcome
             scene.conversation.turns.pop()
-            why = f"{outcome.answer.text} {words('basic.meanwhile')}"
+            why, tokens = f"{outcome.answer.text} {words('basic.meanwhile')}", outcome.tokens
         outcome = await self.basic.answer(scene, passages)
         status = [status_of_things(words, incidents)] if typed == "status" else []
-        return replace(outcome, answer=replace(outcome.answer, text="\n\n".join([why, *status, outcome.answer.text])))
+        text = "\n\n".join([why, *status, outcome.answer.text])
+        return replace(outcome, answer=replace(outcome.answer, text=text), tokens=tokens)

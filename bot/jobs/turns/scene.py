@@ -1,5 +1,6 @@
 """What one turn works with, and what it comes to."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -29,6 +30,9 @@ class Scene:
     provenance: Provenance
     earlier_files: list[File] = field(default_factory=list)
     """From the part of the thread that was read for this turn."""
+    cards: set[str] = field(default_factory=set)
+    """Those that this try of the turn has asked for, and not taken back."""
+    began: float = field(default_factory=time.monotonic)
 
     @property
     def files(self) -> list[File]:
@@ -53,7 +57,7 @@ class Scene:
 
     @property
     def made_cards(self) -> bool:
-        return "proposals" in self.batch.notes
+        return bool(self.cards)
 
 
 @dataclass(frozen=True)

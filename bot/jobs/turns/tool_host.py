@@ -28,6 +28,7 @@ class ToolHost:
         self.citations = Citations()
         self.used: set[str] = set()
         self.footnotes: list[Json] = []
+        self.wrote = False
         self._scene = scene
         self._proposing = proposing
 
@@ -65,6 +66,7 @@ class ToolHost:
     def received(self, tool: Tool, data: Any) -> Any:
         words = self._scene.words
         if tool.unconfirmed:
+            self.wrote = True
             self.footnotes += blocks.sections(words(f"{tool.name}.{data['outcome']}", **data)[:500])
         elif tool.name not in self.used and (label := words.get(f"{tool.name}.label")):
             self.footnotes.append(blocks.context(label))

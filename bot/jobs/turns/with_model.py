@@ -53,14 +53,15 @@ class WithModel:
         spoken = not scene.messages[0].carries_on
         scene.conversation.turns.append(scene.turn(messages, spoken=spoken, sources=outcome.articles.values()))
         under = [*host.footnotes, *_about_files(attachments, scene.words), *outcome.answer.blocks]
-        return replace(outcome, answer=Answer(outcome.answer.text, under), tokens=loop.tokens)
+        answer = Answer(outcome.answer.text, under)
+        return replace(outcome, answer=answer, tokens=loop.tokens, useful=outcome.useful or host.wrote)
 
     async def _run(self, scene: Scene, host: ToolHost, loop: Loop) -> Outcome:
         turn = scene.place, scene.person.caller.id, scene.messages[-1].ts
         try:
             if scene.batch.rerun and await self.stops.pressed_since(*turn):
                 raise Stopped
-            async with asyncio.timeout(self.seconds), self.stops.heeded(*turn):
+            async with asyncio.timeout(self.seconds), self.stops.heeded(*turn, since=scene.began):
                 completion = await loop.run(Dispatcher(self.toolbox, host))
             outcome = _checked(scene, host, loop, completion.cut_off)
         except Stopped:
