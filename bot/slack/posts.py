@@ -35,9 +35,9 @@ class Post:
         return {"text": text, "blocks": self.blocks, "metadata": self.metadata}
 
 
-def part_marker(run: str, number: int = 0) -> str:
-    """Of a part of a turn's answer. Only the first is ever streamed."""
-    return f"{run}-{number}"
+def part_marker(run: str, part: int | str = 0) -> str:
+    """Of one of a turn's messages. The answer's parts are numbered, and only the first is ever streamed."""
+    return f"{run}-{part}"
 
 
 class Posts:

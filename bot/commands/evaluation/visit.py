@@ -164,7 +164,7 @@ class Visit:
         new = [message for message in shown if message.ts not in self._read]
         self._read.update(message.ts for message in new)
         aside = {*cards, *(part_marker(end["run"]) for end in ends if end["outcome"] == "moved")}
-        aside |= {f"{end['run']}-{part}" for end in ends for part in ("root", *range(1, 100))}
+        aside |= {part_marker(end["run"], part) for end in ends for part in ("root", *range(1, 100))}
         return [message for message in new if _marker(message) not in aside]
 
 

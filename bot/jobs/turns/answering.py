@@ -87,7 +87,7 @@ class Answering:
         with suppress(Exception):
             locale = (await self.people.get(said.user)).caller.locale
         text = failure_text(self.languages.words(locale), "internal", batch)
-        posts, post = self.posts.during(batch), Post(f"{batch.id}-sorry", text, [blocks.markdown(text)])
+        posts, post = self.posts.during(batch), Post(part_marker(batch.id, "sorry"), text, [blocks.markdown(text)])
         place = replace(said.place, thread=batch.notes.get("root", said.place.thread))
         try:
             await posts.post(place, post, maybe_sent=batch.rerun)

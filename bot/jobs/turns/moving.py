@@ -11,7 +11,7 @@ from bot.slack import blocks
 from bot.slack.identity import People
 from bot.slack.payloads import Said
 from bot.slack.place import Place
-from bot.slack.posts import Post, Posts
+from bot.slack.posts import Post, Posts, part_marker
 from bot.slack.reply import Answer
 from bot.slack.words import Words
 
@@ -52,6 +52,6 @@ class Moving:
         if "root" not in batch.notes and said.moved_from:
             heading = words("reply.moved_here", channel=f"<#{said.moved_from.channel}>")
             body = [blocks.linked(heading), *blocks.sections(said.text[:QUOTED_CHARACTERS])]
-            root = Post(f"{batch.id}-root", said.text or words("reply.moved"), body)
+            root = Post(part_marker(batch.id, "root"), said.text or words("reply.moved"), body)
             await batch.note("root", await self.posts.during(batch).post(said.place, root, maybe_sent=batch.rerun))
         return replace(said.place, thread=batch.notes["root"])
