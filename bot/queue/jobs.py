@@ -80,6 +80,7 @@ class Jobs:
         self.stopping = False
 
         async def run(job: Annotated[str, OneAtATime(1)]) -> None:
+            await self._give_way_to_adds()
             kind, _, subject = job.partition(" ")
             if not await self._attempt(kind, lambda: self._handlers[kind](subject)) and kind not in self._intervals:
                 await asyncio.sleep(0 if self.stopping else RESTART_PAUSE)
@@ -183,6 +184,11 @@ class Jobs:
                 await self._docket.add(self._run, key=key)(job)
         except TimeoutError:
             raise exceptions.TimeoutError from None
+
+    async def _give_way_to_adds(self) -> None:
+        """Slack's acknowledgements wait for them, and in a burst would otherwise fall behind the first turns."""
+        async with self._adding:
+            pass
 
     async def _forget_workers(self) -> None:
         docket, idle = self._docket, int(FORGET_WORKERS_AFTER * self._lease * 1000)

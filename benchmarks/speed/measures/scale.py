@@ -48,7 +48,7 @@ async def crowd(lab: Lab) -> AsyncIterator[Row]:
     yield flat(f"{name}: memory afterwards", "MB", few.megabytes, many.megabytes)
     yield plain(f"{name}: complete answer, p95", "s", many.p95)
     late = sum(turn.acknowledged >= 3 for turn in many.turns)
-    yield plain(f"{name}: not acknowledged in Slack's 3 s, and so sent again", "", late)
+    yield at_most(0, plain(f"{name}: not acknowledged in Slack's 3 s, and so sent again", "", late))
 
 
 async def tickets(lab: Lab) -> AsyncIterator[Row]:
