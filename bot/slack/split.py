@@ -70,6 +70,7 @@ def _cut_word(text: str, start: int, end: int, room: int, in_code: bool) -> tupl
 
 def _borders(text: str) -> Iterator[_Border]:
     """Each place where the text may be cut, in order: never within a link or inline code."""
+    word_end_or_token = re.compile(_WORD_END_OR_TOKEN, TOKEN.flags)
     start, opening = 0, ""
     for line in re.findall(r".*\n|.+", text):
         end = start + len(line)
@@ -78,9 +79,7 @@ def _borders(text: str) -> Iterator[_Border]:
             if not opening:
                 yield _Border(_Kind.PARAGRAPH, end, "")
         else:
-            for found in (_WORD_END if opening else re.compile(_WORD_END_OR_TOKEN, TOKEN.flags)).finditer(
-                text, start, end
-            ):
+            for found in (_WORD_END if opening else word_end_or_token).finditer(text, start, end):
                 if found["end"]:
                     yield _Border(_Kind.WORD, found.end(), opening)
             yield _Border(_Kind.PARAGRAPH if line.isspace() and not opening else _Kind.LINE, end, opening)

@@ -33,7 +33,7 @@ OPTIONS = (
     *("--appendonly", "yes"),
     *("--appendfsync", "always"),
     *("--save", ""),
-    *("--hz", "2"),  # Its own housekeeping, which is most of what it does when idle.
+    *("--hz", "2"),  # Its housekeeping would otherwise wake it ten times a second.
     *("--maxmemory-policy", "noeviction"),
     *("--loglevel", "warning"),
 )
